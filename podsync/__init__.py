@@ -1,0 +1,3 @@
+"""Keeps a podcast catalogue in step with its feeds."""
+
+__version__ = "1.0.0"
