@@ -80,11 +80,10 @@ def _start_keeper(layout: Layout) -> None:
         return
     for program in programs.PACKAGES:
         if programs.is_emulated(program):
-            print(
-                f"Starting {program} emulated, which is slow: it has no build for this CPU.", file=sys.stderr
-            )
+            print(f"Starting {program} emulated (slow): it has no build for this CPU.", file=sys.stderr)
     layout.urls.unlink(missing_ok=True)
     command = python_module("podsync.stack.keeper", str(layout.folder.parent))
+    layout.keeper_log.touch(mode=0o600)
     with layout.keeper_log.open("wb") as log:
         keeper = subprocess.Popen(
             command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=log, start_new_session=True

@@ -41,7 +41,7 @@ class MongoServer(Server):
 
     def _arguments(self) -> list[str]:
         data = self.folder / "data"
-        data.mkdir(exist_ok=True)
+        data.mkdir(mode=0o700, exist_ok=True)
         return [
             *(f"--dbpath={data}", f"--bind_ip={LOOPBACK}", f"--port={self.port}"),
             *("--nounixsocket", "--quiet", "--wiredTigerCacheSizeGB=1", "--slowms=5000"),

@@ -53,6 +53,7 @@ class Server(ABC):
     def launch(self) -> Self:
         if not self.running:
             command = programs.command_for(self.program) + self._arguments()
+            self.log_file.touch(mode=0o600)
             with self.log_file.open("wb") as log:
                 self._process = processes.spawn(
                     command, stdout=log, stderr=subprocess.STDOUT, cwd=self.folder, umask=0o077

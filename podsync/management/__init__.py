@@ -1,0 +1,5 @@
+"""The `podsync` command."""
+
+from podsync.management.frame import main
+
+__all__ = ["main"]

@@ -1,0 +1,3 @@
+from podsync.management import main
+
+main()
