@@ -1,0 +1,1 @@
+"""Which episode an item is, and what to write about it."""

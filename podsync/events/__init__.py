@@ -1,0 +1,1 @@
+"""What happened to podcasts and episodes, for the app to act on."""

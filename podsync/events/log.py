@@ -1,0 +1,31 @@
+"""The event log. Position n + 1 is only ever written by someone who saw n, so a reader meets no gap."""
+
+from pymongo.errors import BulkWriteError
+
+from podsync import clock
+from podsync.jobs import WEBHOOKS
+from podsync.services import Services
+from podsync.store.documents import Record
+from podsync.store.duplicates import raise_unless_duplicates
+
+
+def last_position(services: Services) -> int:
+    newest = services.events.find_one({}, {"_id": 1}, sort=[("_id", -1)])
+    return int(newest["_id"]) if newest else 0
+
+
+def append(services: Services, events: list[Record]) -> None:
+    """Safe to repeat: an event that is in the log already is left out."""
+    while events:
+        stamp = {"created_at": clock.now()}
+        numbered = enumerate(events, last_position(services) + 1)
+        try:
+            services.events.insert_many([{"_id": position, **event, **stamp} for position, event in numbered])
+            break
+        except BulkWriteError as error:
+            raise_unless_duplicates(error)
+        logged = services.events.distinct("event_id", {"event_id": {"$in": [e["event_id"] for e in events]}})
+        known = set(logged)
+        events = [event for event in events if event["event_id"] not in known]
+    if services.settings.webhook_url:
+        services.jobs.wake(WEBHOOKS)

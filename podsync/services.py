@@ -1,0 +1,77 @@
+"""The connections of one process. Each is made at first use and is safe to share between threads."""
+
+from contextlib import ExitStack
+from functools import cached_property
+
+import mongoengine
+from pymongo.collection import Collection
+from pymongo.database import Database
+from redis import Redis
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from podsync.counters import Counters
+from podsync.ids import new_token
+from podsync.jobs import REDIS_TIMEOUT, Jobs
+from podsync.settings import Settings
+from podsync.store.documents import Base, Episode, Event, Podcast, Record
+
+# The URL wins where it sets one of these.
+MONGO_TIMEOUTS = {"serverSelectionTimeoutMS": 5000, "connectTimeoutMS": 5000, "socketTimeoutMS": 120_000}
+
+
+class Services:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._cleanup = ExitStack()
+
+    @cached_property
+    def db(self) -> Database[Record]:
+        url, alias = str(self.settings.mongo_url), new_token()
+        options = {name: ms for name, ms in MONGO_TIMEOUTS.items() if name.lower() not in url.lower()}
+        mongoengine.connect(host=url, alias=alias, tz_aware=True, uuidRepresentation="standard", **options)
+        self._cleanup.callback(mongoengine.disconnect, alias)
+        database: Database[Record] = mongoengine.get_db(alias)
+        return database
+
+    def collection(self, document: type[Base]) -> Collection[Record]:
+        return self.db[document._get_collection_name()]
+
+    @cached_property
+    def podcasts(self) -> Collection[Record]:
+        return self.collection(Podcast)
+
+    @cached_property
+    def episodes(self) -> Collection[Record]:
+        return self.collection(Episode)
+
+    @cached_property
+    def events(self) -> Collection[Record]:
+        return self.collection(Event)
+
+    @cached_property
+    def redis(self) -> Redis:
+        client = Redis.from_url(
+            str(self.settings.redis_url),
+            socket_timeout=REDIS_TIMEOUT,
+            socket_connect_timeout=REDIS_TIMEOUT,
+            retry=Retry(NoBackoff(), 1),
+            max_connections=self.settings.worker_concurrency + 1000,
+        )
+        self._cleanup.callback(client.close)
+        return client
+
+    @cached_property
+    def jobs(self) -> Jobs:
+        jobs = Jobs(self.settings, self.redis)
+        self._cleanup.callback(jobs.close)
+        return jobs
+
+    @cached_property
+    def counters(self) -> Counters:
+        counters = Counters(self.redis)
+        self._cleanup.callback(counters.flush)
+        return counters
+
+    def close(self) -> None:
+        self._cleanup.close()

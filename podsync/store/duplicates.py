@@ -1,0 +1,13 @@
+"""Telling a lost race on a unique index from a real failure."""
+
+from pymongo.errors import BulkWriteError
+
+DUPLICATE_KEY = 11000
+
+
+def raise_unless_duplicates(error: BulkWriteError) -> set[int]:
+    """Returns the indexes of the writes that lost."""
+    problems = error.details["writeErrors"]
+    if error.details["writeConcernErrors"] or any(problem["code"] != DUPLICATE_KEY for problem in problems):
+        raise error
+    return {problem["index"] for problem in problems}
