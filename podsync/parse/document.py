@@ -1,0 +1,88 @@
+"""Untrusted XML into a tree. defusedxml judges the prolog; lxml gets only what follows it, so never a DTD."""
+
+import re
+from contextlib import suppress
+
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import DefusedXMLParser, ParseError
+from lxml import etree
+
+from podsync.errors import FeedError
+from podsync.parse.limits import MAX_TAGS
+from podsync.parse.problems import Report
+
+type Element = etree._Element
+
+_LANDMARK = re.compile(
+    rb"<!--.*?(?:-->|\Z)|(?P<html><html[\s>]|<!doctype\s+html)|(?P<doctype><!doctype\s)"
+    rb"|<(?:[a-z][\w.-]{0,30}:)?(?P<root>rss|feed|rdf|channel|opml)[\s>/]",
+    re.IGNORECASE | re.DOTALL,
+)
+_PROLOG_MARKUP = re.compile(rb"\xef\xbb\xbf|<\?[^<>]*>|<!--.*?(?:-->|\Z)|<!DOCTYPE.*", re.DOTALL)
+_MAX_PROLOG = 2**20
+
+
+def find_root(data: bytes, report: Report) -> tuple[str, int]:
+    """The root element's name in lower case, and where it starts."""
+    doctype = None
+    for match in _LANDMARK.finditer(data, 0, _MAX_PROLOG):
+        if match["doctype"] and doctype is None:
+            doctype = match.start()
+            _refuse_entities(data[doctype:_MAX_PROLOG])
+        elif match["html"]:
+            raise not_a_feed("it is an HTML page")
+        elif match["root"]:
+            if _PROLOG_MARKUP.sub(b"", data[: match.start()]).strip():
+                report.add("repaired", "text before the start of the XML was skipped")
+            return match["root"].decode().lower(), match.start()
+    raise not_a_feed("it has no <rss> or <feed> element" if data.strip() else "it is empty")
+
+
+def within_tag_limit(document: bytes, report: Report) -> bytes:
+    if len(document) <= MAX_TAGS or document.count(b"<") <= MAX_TAGS:
+        return document
+    report.add_loss("too_many_tags", f"the document has over {MAX_TAGS:,} tags; the rest was not read")
+    end = tags = 0
+    while (tags := tags + document.count(b"<", end, end + 4096)) <= MAX_TAGS:
+        end += 4096
+    return document[:end]
+
+
+def parse_strictly(document: bytes) -> Element | None:
+    """None unless it is well-formed."""
+    parser = etree.XMLParser(
+        encoding="utf-8",
+        resolve_entities=False,
+        no_network=True,
+        load_dtd=False,
+        huge_tree=True,  # one long text must not stop the feed; with no DTD, nothing can expand
+        remove_comments=True,
+        remove_pis=True,
+        collect_ids=False,
+    )
+    try:
+        return etree.fromstring(document, parser)
+    except etree.XMLSyntaxError:
+        return None
+
+
+def not_a_feed(why: str) -> FeedError:
+    return FeedError("not_a_feed", f"the document is not a feed: {why}")
+
+
+class _PrologEnded(Exception):
+    pass
+
+
+class _StopAtRoot:
+    def start(self, tag: str, attributes: object) -> None:
+        raise _PrologEnded
+
+
+def _refuse_entities(from_doctype: bytes) -> None:
+    try:
+        # A DOCTYPE that is merely malformed is dropped unread, like any other.
+        with suppress(_PrologEnded, ParseError):
+            DefusedXMLParser(target=_StopAtRoot()).feed(from_doctype)  # type: ignore[arg-type]
+    except DefusedXmlException:
+        raise not_a_feed("its DOCTYPE declares entities, which are refused as unsafe") from None

@@ -1,0 +1,189 @@
+"""The ways to read one element, from which the namespace modules build their rules."""
+
+import html
+import re
+from collections.abc import Callable
+from typing import Any
+
+from lxml import etree
+
+from podsync.parse import values
+from podsync.parse.dates import parse_date
+from podsync.parse.document import Element
+from podsync.parse.escapes import unescape_references
+from podsync.parse.limits import MAX_NOTES, MAX_NOTES_DEPTH, MAX_TEXT, MAX_URL
+from podsync.parse.notes import sanitize_within_limits
+from podsync.parse.reader import Read, Reader, local_name
+
+# Turns trimmed, non-empty text found in an element into a value, or reports it and gives None.
+type Convert = Callable[[str, Element, Reader], Any]
+
+_NOTES_LIMITS = {
+    "field_too_long": f"the notes were cut to {MAX_NOTES:,} characters",
+    "too_deep": f"the notes nest over {MAX_NOTES_DEPTH} tags deep and were kept as plain text",
+}
+_XML_ONLY = re.compile(r"(?<=<)[\w.-]+:|(?<=</)[\w.-]+:")
+_EMPTY_PAIR = re.compile(r"<(?!br\b)(\w+)([^<>]*)/>")
+
+
+def as_text(text: str, element: Element, reader: Reader) -> str | None:
+    """One line of plain text. Entities that were escaped twice, or put in CDATA, are read as apps do."""
+    if "&" in text:
+        text = unescape_references(text).strip()
+    if "\n" in text or "\t" in text:
+        text = " ".join(text.split())
+    return text or None if len(text) <= MAX_TEXT else as_verbatim(text, element, reader)
+
+
+def as_verbatim(text: str, element: Element, reader: Reader) -> str:
+    if len(text) > MAX_TEXT:
+        reader.problem("field_too_long", f"<{local_name(element)}> was cut to {MAX_TEXT:,} characters")
+    return text[:MAX_TEXT]
+
+
+def as_token(text: str, element: Element, reader: Reader) -> str:
+    return as_verbatim(text.lower(), element, reader)
+
+
+def as_url(text: str, element: Element, reader: Reader) -> str | None:
+    if (url := values.clean_url(text) or values.clean_url(text, reader.base_url(element))) is None:
+        why = f"is over {MAX_URL:,} characters" if len(text) > MAX_URL else "is not an HTTP(S) URL"
+        reader.problem("bad_url", f"the address in <{local_name(element)}> {why} and was left out")
+    return url
+
+
+def _checked(parse: Callable[[str], Any], code: str, *, zero_is_unknown: bool = False) -> Convert:
+    def convert(text: str, element: Element, reader: Reader) -> Any:
+        if (value := parse(text)) is None:
+            reader.unreadable(code, element, text)
+        return value or None if zero_is_unknown else value
+
+    return convert
+
+
+as_date = _checked(parse_date, "bad_date")
+as_duration = _checked(values.parse_duration, "bad_duration", zero_is_unknown=True)
+as_seconds = _checked(values.parse_seconds, "bad_duration")
+as_length = _checked(values.parse_length, "bad_length", zero_is_unknown=True)
+as_integer = _checked(values.parse_integer, "bad_value")
+as_number = _checked(values.parse_number, "bad_value")
+as_flag = _checked(values.parse_flag, "bad_value")
+
+
+def text_of(element: Element) -> str:
+    if len(element):
+        return etree.tostring(element, method="text", encoding="unicode", with_tail=False).strip()
+    return (element.text or "").strip()
+
+
+def attributes_of(element: Element) -> dict[str, str]:
+    """Names in lower case, values trimmed."""
+    return {name.lower(): value.strip() for name, value in element.items()}  # type: ignore[misc]
+
+
+def children_named(element: Element, name: str) -> list[Element]:
+    return [child for child in element if local_name(child) == name]
+
+
+def content(convert: Convert) -> Read:
+    def read(element: Element, reader: Reader) -> Any:
+        text = text_of(element)
+        return convert(text, element, reader) if text else None
+
+    return read
+
+
+def attribute(name: str, convert: Convert) -> Read:
+    def read(element: Element, reader: Reader) -> Any:
+        text = element.get(name, "").strip() or attributes_of(element).get(name)
+        return convert(text, element, reader) if text else None
+
+    return read
+
+
+def child(name: str, read_child: Read) -> Read:
+    """The first child of that name that gives a value."""
+    return lambda element, reader: next(
+        (value for node in children_named(element, name) if (value := read_child(node, reader)) is not None),
+        None,
+    )
+
+
+def children(name: str, read_child: Read) -> Read:
+    def read(element: Element, reader: Reader) -> list[Any] | None:
+        found = [read_child(node, reader) for node in reader.limited(children_named(element, name), name)]
+        return [value for value in found if value is not None] or None
+
+    return read
+
+
+def first(*reads: Read) -> Read:
+    def read(element: Element, reader: Reader) -> Any:
+        for candidate in reads:
+            if (value := candidate(element, reader)) is not None:
+                return value
+        return None
+
+    return read
+
+
+def listed(read_one: Read) -> Read:
+    """For a tag that may repeat."""
+    return lambda element, reader: () if (value := read_one(element, reader)) is None else (value,)
+
+
+def record(
+    *, needs: str | None = None, defaults: dict[str, Any] | None = None, **parts: Read | tuple[str, Convert]
+) -> Read:
+    """A dict of the parts that have a value. A pair is an attribute's name in lower case and its type."""
+
+    def read(element: Element, reader: Reader) -> dict[str, Any] | None:
+        attributes = attributes_of(element)
+        found = dict(defaults or ())
+        for key, part in parts.items():
+            if not isinstance(part, tuple):
+                value = part(element, reader)
+            elif text := attributes.get(part[0]):
+                value = part[1](text, element, reader)
+            else:
+                continue
+            if value is not None:
+                found[key] = value
+        return found if (needs in found if needs else found) else None
+
+    return read
+
+
+text = content(as_text)
+token = content(as_token)
+url = content(as_url)
+date = content(as_date)
+flag = content(as_flag)
+integer = content(as_integer)
+number = content(as_number)
+
+
+def notes(element: Element, reader: Reader) -> str | None:
+    """HTML, whether escaped, in CDATA or written as child elements."""
+    return sanitized(_inner_html(element) if len(element) else element.text, element, reader)
+
+
+def plain_notes(element: Element, reader: Reader) -> str | None:
+    return sanitized(html.escape(text_of(element), quote=False), element, reader)
+
+
+def sanitized(markup: str | None, element: Element, reader: Reader) -> str | None:
+    if not markup:
+        return None
+    result, exceeded = sanitize_within_limits(markup, reader.base_url(element))
+    if exceeded:
+        reader.problem(exceeded, _NOTES_LIMITS[exceeded])
+    return result or None
+
+
+def _inner_html(element: Element) -> str:
+    parts = [element.text or ""]
+    for node in element:
+        markup = etree.tostring(node, encoding="unicode", with_tail=False)
+        parts += [_EMPTY_PAIR.sub(r"<\1\2></\1>", _XML_ONLY.sub("", markup)), node.tail or ""]
+    return "".join(parts)

@@ -1,0 +1,14 @@
+"""How much of a feed is read. `docs/feeds.md` says what happens past each limit."""
+
+MAX_ITEMS = 50_000
+MAX_TAGS = 2_000_000  # `<` characters in a document, which bound the size of its tree
+MAX_XML_DEPTH = 1_000
+MAX_NOTES_DEPTH = 100  # the sanitiser's time grows with the square of the depth
+MAX_NOTES_SOURCE = 2_000_000  # characters before sanitising, which removes embedded images
+MAX_NOTES = 100_000
+MAX_TEXT = 4_000
+MAX_URL = 8_192
+MAX_LIST = 1_000
+MAX_LIVE_ITEMS = 100
+MAX_DETAILS_BYTES = 750_000  # with the other fields at their limits, a document stays under 1 MB
+MAX_PROBLEMS_PER_CODE = 10

@@ -1,0 +1,64 @@
+"""Show notes: HTML that is safe to put in a page."""
+
+import html
+import re
+from collections import Counter
+from functools import lru_cache, partial
+
+import nh3
+
+from podsync.parse.limits import MAX_NOTES, MAX_NOTES_DEPTH, MAX_NOTES_SOURCE
+from podsync.parse.values import clean_url
+
+_TAG_NAME = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*)")
+_TAG = re.compile(r"<[/a-zA-Z][^<>]*>")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_NEVER_NESTED = {"br", "hr", "img", "p", "li", "td", "th", "tr", "wbr"}
+_FEW_TAGS = 400  # too few to be slow, however they nest
+
+
+def sanitize_html(text: str, base_url: str) -> str:
+    """Without scripts, styles and handlers, with links resolved, and within the limits on notes."""
+    return sanitize_within_limits(_SURROGATE.sub("\ufffd", text).replace("\0", ""), base_url)[0]
+
+
+def sanitize_within_limits(text: str, base_url: str) -> tuple[str, str | None]:
+    """The notes, and the code of the limit that they went over, if any."""
+    if not ("<" in text or "&" in text or ">" in text or len(text) > MAX_NOTES):
+        return text.strip(), None
+    exceeded = None
+    if len(text) > MAX_NOTES_SOURCE:
+        text, exceeded = text[:MAX_NOTES_SOURCE], "field_too_long"
+    if len(text) > 3 * _FEW_TAGS and text.count("<") > _FEW_TAGS and _too_deep(text):
+        text, exceeded = _TAG.sub(" ", text).replace("<", "&lt;"), "too_deep"
+    clean = _cleaner(base_url).clean
+    text, keep = clean(text), MAX_NOTES
+    while len(text) > MAX_NOTES:
+        keep -= MAX_NOTES // 50  # room for the tags that the cut leaves open
+        text, exceeded = clean(text[:keep]), "field_too_long"
+    return text.strip(), exceeded
+
+
+def strip_tags(markup: str) -> str:
+    return html.unescape(_TAG.sub("", markup))
+
+
+def _too_deep(text: str) -> bool:
+    open_tags: Counter[str] = Counter()
+    depth = 0
+    for match in _TAG_NAME.finditer(text):
+        if (name := match[2].lower()) in _NEVER_NESTED or (match[1] and not open_tags[name]):
+            continue
+        step = -1 if match[1] else 1
+        open_tags[name] += step
+        if (depth := depth + step) > MAX_NOTES_DEPTH:
+            return True
+    return False
+
+
+@lru_cache(maxsize=64)
+def _cleaner(base_url: str) -> nh3.Cleaner:
+    return nh3.Cleaner(
+        url_schemes={"http", "https"},
+        url_relative=partial(clean_url, base_url=base_url),
+    )

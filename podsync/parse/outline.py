@@ -1,0 +1,140 @@
+"""Finds a document's channel and items, and gives each item a fingerprint.
+
+The quick way hashes raw bytes, so that known items are never parsed. It cuts at every `</item>` without
+looking for CDATA or comments, and lets the parser prove the cuts right: each piece is wrapped in a marker
+element, or replaced by one if it is known. Only if every marker turns up as a child of the channel, around
+exactly one item, are the pieces whole items. A known piece passed that test earlier, under the same
+start tags of root and channel. Otherwise the document is parsed as it is and its items are hashed from the tree.
+"""
+
+import re
+import secrets
+from collections.abc import Callable, Container, Iterator
+from dataclasses import dataclass
+
+from lxml import etree
+from xxhash import xxh3_64_intdigest
+
+from podsync.parse.document import Element, parse_strictly
+from podsync.parse.limits import MAX_ITEMS
+from podsync.parse.namespaces import tag_namer
+
+_MARKER = f"m{secrets.token_hex(8)}"  # random, so that no feed can hold one
+_OPEN, _CLOSE = f"<{_MARKER}>".encode(), f"</{_MARKER}>".encode()
+_REST_OF_TAG = rb"""(?:\s(?:[^<>"']|"[^"]*+"|'[^']*+')*+)?(?<!/)>"""
+_OPENING = re.compile(rb"<feed%b|<rss%b(?:\s|<!--.*?-->)*+<channel%b" % ((_REST_OF_TAG,) * 3), re.DOTALL)
+_COMMENT = re.compile(rb"<!--.*?-->", re.DOTALL)
+_BOUNDS = {
+    name: (re.compile(rb"<%b[\s>]" % name).search, re.compile(rb"</%b>" % name).search)
+    for name in (b"item", b"entry")
+}
+_ITEMS = ("rss:item", "atom:entry")
+_GROUPS = ("rss:channel", "rss:items")
+
+
+@dataclass(slots=True)
+class Outline:
+    name_of: Callable[[str], str]
+    channel: list[Element]  # its children, without the items
+    items: list[tuple[int, Element | None]]  # fingerprints; a known item may have no element
+
+
+def outline_of(document: bytes, context: bytes, known: Container[int]) -> Outline | None:
+    """None unless it is well-formed. `context` is all else that an item's result depends on."""
+    return _from_pieces(document, context, known) or _from_tree(document, context)
+
+
+def _from_tree(document: bytes, context: bytes) -> Outline | None:
+    if (root := parse_strictly(document)) is None:
+        return None
+    name_of = tag_namer(root.tag)
+    channel, items = _sort_children(root, name_of)
+    seed = xxh3_64_intdigest(b"tree" + context + root.tag.encode())
+    return Outline(name_of, channel, [(_tree_hash(item, seed), item) for item in items[: MAX_ITEMS + 1]])
+
+
+def _tree_hash(item: Element, seed: int) -> int:
+    # The serialised item repeats the namespace declarations in scope, but not xml:base.
+    return xxh3_64_intdigest(etree.tostring(item, with_tail=False) + (item.base or "").encode(), seed)
+
+
+def _sort_children(root: Element, name_of: Callable[[str], str]) -> tuple[list[Element], list[Element]]:
+    """The channel's own tags, and the items with any markers. RSS 1.0 puts items beside the channel."""
+    channel: list[Element] = []
+    items: list[Element] = []
+    pending = root[::-1]
+    while pending:
+        element = pending.pop()
+        name = name_of(element.tag)
+        if name in _ITEMS or name.endswith(_MARKER):
+            items.append(element)
+        elif name in _GROUPS:
+            pending += element[::-1]
+        else:
+            channel.append(element)
+    return channel, items
+
+
+def _from_pieces(document: bytes, context: bytes, known: Container[int]) -> Outline | None:
+    if not (opening := _OPENING.match(document)):
+        return None
+    is_atom = document.startswith(b"<feed")
+    seed = xxh3_64_intdigest(b"raw" + context + _COMMENT.sub(b"", opening[0]))
+    pieces = _cut(document, opening.end(), b"entry" if is_atom else b"item")
+    marked, slots = _mark(document, pieces, seed, known)
+    if not slots or (root := parse_strictly(marked)) is None:
+        return None
+    name_of = tag_namer(root.tag)
+    channel, markers = _sort_children(root, name_of)
+    items = _match_up(markers, slots, root if is_atom else root[0], name_of)
+    return None if items is None else Outline(name_of, channel, items)
+
+
+def _cut(document: bytes, position: int, name: bytes) -> Iterator[tuple[int, int]]:
+    find_start, find_end = _BOUNDS[name]
+    for _ in range(MAX_ITEMS + 1):
+        if not ((start := find_start(document, position)) and (end := find_end(document, start.end()))):
+            return
+        position = end.end()
+        yield start.start(), position
+
+
+def _mark(
+    document: bytes, pieces: Iterator[tuple[int, int]], seed: int, known: Container[int]
+) -> tuple[bytes, list[int | list[int]]]:
+    """The marked document, and for each marker its piece's fingerprint, or those of the run it replaces."""
+    view = memoryview(document)
+    parts: list[bytes | memoryview] = []
+    slots: list[int | list[int]] = []
+    run: list[int] = []
+    position = 0
+    for start, end in pieces:
+        gap, piece, position = document[position:start], view[start:end], end
+        if (fingerprint := xxh3_64_intdigest(piece, seed)) not in known:
+            parts += (gap, _OPEN, piece, _CLOSE)
+            slots.append(fingerprint)
+            run = []
+        elif run and not gap.strip(b" \t\r\n"):
+            run.append(fingerprint)
+        else:
+            parts += (gap, _OPEN, _CLOSE)
+            slots.append(run := [fingerprint])
+    return b"".join([*parts, view[position:]]), slots
+
+
+def _match_up(
+    markers: list[Element], slots: list[int | list[int]], channel: Element, name_of: Callable[[str], str]
+) -> list[tuple[int, Element | None]] | None:
+    if len(markers) != len(slots):
+        return None
+    items: list[tuple[int, Element | None]] = []
+    for marker, slot in zip(markers, slots, strict=True):
+        if marker.getparent() is not channel or not marker.tag.endswith(_MARKER):
+            return None
+        if isinstance(slot, list):
+            items += [(fingerprint, None) for fingerprint in slot]
+        elif len(marker) == 1 and name_of((item := marker[0]).tag) in _ITEMS:
+            items.append((slot, item))
+        else:
+            return None
+    return items

@@ -1,0 +1,109 @@
+"""Reads an element's children into fields, by the rules that the namespace modules declare."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from podsync.parse.document import Element
+from podsync.parse.limits import MAX_LIST
+from podsync.parse.problems import Report, quoted
+from podsync.parse.values import clean_url
+
+type Read = Callable[[Element, Reader], Any]
+type _Plan = list[tuple[str, bool, list[tuple[int, Read]]]]
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """Tag `tag` gives `field` the result of `read`, unless that is None.
+
+    Of several rules for one field, the lowest rank that gives a value wins, and the rest are never run.
+    With `many`, each `read` gives a list, and the field is all of them joined.
+    """
+
+    tag: str  # in lower case
+    field: str
+    read: Read
+    rank: int = 0
+    many: bool = False
+
+
+class Table:
+    """The rules for the children of one kind of element, by `prefix:tag`."""
+
+    def __init__(self, rules: Iterable[tuple[str, Rule]]) -> None:
+        self.rules: dict[str, list[Rule]] = {}
+        self.field_order: dict[str, int] = {}
+        for prefix, rule in rules:
+            self.rules.setdefault(f"{prefix}:{rule.tag}", []).append(rule)
+            self.field_order.setdefault(rule.field, len(self.field_order))
+
+
+class Reader:
+    """The state of one parse."""
+
+    def __init__(self, url: str, report: Report, name_of: Callable[[str], str]) -> None:
+        self.url = url
+        self.report = report
+        self.name_of = name_of
+        self.item_number = 0  # 0 in the channel
+        self.lost_media = False
+        self._last_problem: tuple[int, str] | None = None
+        self._plans: dict[tuple[object, ...], _Plan] = {}
+
+    def fields(self, children: Sequence[Element], table: Table) -> dict[str, Any]:
+        # The items of a feed mostly have the same tags, so the rules are matched once for each shape.
+        shape = (table, *[child.tag for child in children])
+        if (plan := self._plans.get(shape)) is None:
+            if len(self._plans) > 500:
+                self._plans.clear()
+            plan = self._plans[shape] = self._plan(children, table)
+        fields = {}
+        for field, many, sources in plan:
+            if many:
+                if values := [value for index, read in sources for value in read(children[index], self)]:
+                    fields[field] = self.limited(values, field)
+                continue
+            for index, read in sources:
+                if (value := read(children[index], self)) is not None:
+                    fields[field] = value
+                    break
+        return fields
+
+    def _plan(self, children: Sequence[Element], table: Table) -> _Plan:
+        found: dict[str, list[tuple[int, int, Rule]]] = {}
+        for index, child in enumerate(children):
+            for rule in table.rules.get(self.name_of(child.tag), ()):
+                found.setdefault(rule.field, []).append((rule.rank, index, rule))
+        plan: _Plan = []
+        for field in sorted(found, key=table.field_order.__getitem__):
+            matches = sorted(found[field], key=lambda match: match[:2])
+            plan.append((field, matches[0][2].many, [(index, rule.read) for _, index, rule in matches]))
+        return plan
+
+    def limited[T](self, values: list[T], what: str, limit: int = MAX_LIST) -> list[T]:
+        if len(values) > limit:
+            self.problem("list_too_long", f"only the first {limit:,} entries of {what} were kept")
+            del values[limit:]
+        return values
+
+    def base_url(self, element: Element) -> str:
+        base = element.base
+        return (base and clean_url(base, self.url)) or self.url
+
+    @property
+    def place(self) -> str:
+        return f"item {self.item_number}" if self.item_number else "channel"
+
+    def problem(self, code: str, message: str) -> None:
+        # Two rules may read one tag.
+        if (self.item_number, message) != self._last_problem:
+            self._last_problem = (self.item_number, message)
+            self.report.add(code, message, self.place)
+
+    def unreadable(self, code: str, element: Element, value: str) -> None:
+        self.problem(code, f"the value {quoted(value)} in <{local_name(element)[:40]}> cannot be read")
+
+
+def local_name(element: Element) -> str:
+    return element.tag.rpartition("}")[2].lower()

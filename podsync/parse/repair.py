@@ -1,0 +1,211 @@
+"""Rewrites malformed XML as well-formed XML that says the same.
+
+libxml2's own recovery is not used: after one fault it drops every later `&amp;`, which changes GUIDs and URLs.
+"""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from podsync.parse.encoding import decode_mixed
+from podsync.parse.escapes import escape_strays, remove_illegal
+from podsync.parse.limits import MAX_XML_DEPTH
+from podsync.parse.namespaces import USUAL_URIS
+from podsync.parse.problems import Report
+
+_NAME = r"[A-Za-z_][A-Za-z0-9_.-]{0,200}+(?::[A-Za-z_][A-Za-z0-9_.-]{0,200}+)?"
+_MARKUP = re.compile(
+    rf"""<(?P<end>/?)(?P<name>{_NAME})
+    (?:(?P<attributes>(?:\s*+{_NAME}\s*+=\s*+(?:"[^"]*+"|'[^']*+')){{0,200}}+\s*+/?)|(?P<sloppy>\s[^<>]*+))>
+    |(?P<section><!\[CDATA\[|<!--)|<\?[^<>]*+>|<!(?i:doctype)[^<>]*+>""",
+    re.VERBOSE,
+)
+_ATTRIBUTE = re.compile(rf"""({_NAME})\s*=\s*(?:"([^"]*)"|'([^']*)')""")
+# A quote ends a value only where another attribute or the tag's end follows.
+_SLOPPY_ATTRIBUTE = re.compile(
+    rf"""(?<![\w:.-])({_NAME})\s*+=\s*+(?:["'“”](.*?)(?:["'“”](?=\s*+(?:{_NAME}\s*+=|$)|\s++\w++(?:\s*+$|\s++\w++=))|$)|(\S+))""",
+    re.DOTALL,
+)
+_SECTION_ENDS = {"<![CDATA[": "]]>", "<!--": "-->"}
+_ROOT_END = re.compile(r"</(?:rss|feed|rdf:rdf|opml)\s*>", re.IGNORECASE)
+_ITEM_START = re.compile(r"<(?:item|entry)[\s>]", re.IGNORECASE)
+_ITEMS = {"item", "entry", "atom:entry"}
+_CONTAINERS = {"channel", "podcast:liveitem", *_ITEMS}
+_PLAIN_TEXT = {"title", "guid", "itunes:title", "itunes:author", "author"}
+_ALWAYS_EMPTY = {"br", "hr", "img"}
+
+
+def repair(document: bytes, report: Report, first_line: int = 1) -> bytes:
+    """`document` starts at its root element. Each kind of fault is reported once, where it first occurs."""
+    text = decode_mixed(document)
+    if text.encode() != document:
+        report.add("wrong_encoding", "bytes that are not UTF-8 were read as Windows-1252")
+    if (legal := remove_illegal(text)) != text:
+        report.add("repaired", "control characters were removed")
+    del text
+    return _Rewriter(legal, report, first_line).run().encode()
+
+
+@dataclass(slots=True)
+class _Open:
+    name: str
+    key: str  # the name in lower case
+    source: str
+    index: int  # of its start tag in the output
+    first_child: int | None = None
+
+
+class _Rewriter:
+    def __init__(self, text: str, report: Report, first_line: int) -> None:
+        self.text = text
+        self.report = report
+        self.first_line = first_line
+        self.position = 0
+        self.output: list[str] = []
+        self.stack: list[_Open] = []
+        self.open_keys: Counter[str] = Counter()
+        self.prefixes: set[str] = set()
+        self.reported: set[str] = set()
+        self.last_section_end = {start: text.rfind(end) for start, end in _SECTION_ENDS.items()}
+        self.last_root_end = max((match.start() for match in _ROOT_END.finditer(text)), default=-1)
+
+    def run(self) -> str:
+        while (self.stack or not self.output) and (match := _MARKUP.search(self.text, self.position)):
+            if self.stack and match.start() > self.position:
+                self.output.append(self._escaped(self.text[self.position : match.start()]))
+            self.position = match.end()
+            if match["section"]:
+                self._section(match["section"])
+            elif match["end"]:
+                self._end_tag(match["name"])
+            elif match["name"]:
+                self._start_tag(match)
+        self._finish()
+        return "".join(self.output)
+
+    def _note(self, message: str, code: str = "repaired", *, loss: bool = False) -> None:
+        if message not in self.reported:
+            self.reported.add(message)
+            line = self.first_line + self.text.count("\n", 0, self.position)
+            (self.report.add_loss if loss else self.report.add)(code, message, f"line {line}")
+
+    def _escaped(self, text: str) -> str:
+        if (escaped := escape_strays(text)) != text:
+            self._note("a bare & or <, or an entity that XML lacks, was read as text")
+        return escaped
+
+    def _section(self, start: str) -> None:
+        if self.position <= self.last_section_end[start]:
+            end = self.text.index(_SECTION_ENDS[start], self.position) + 3
+            if start != "<!--" and self.stack:
+                self.output.append(start + self.text[self.position : end])
+            self.position = end
+        elif self.position <= self.last_root_end:
+            self._note("a comment or CDATA section is never closed")
+        else:
+            self.position = len(self.text)
+
+    def _start_tag(self, match: re.Match[str]) -> None:
+        name, key = match["name"], match["name"].lower()
+        if len(self.stack) >= MAX_XML_DEPTH:
+            self._note(f"tags nested over {MAX_XML_DEPTH:,} deep were ignored", "too_deep")
+            return
+        if key in _ITEMS and len(self.stack) > 1 and self.stack[-1].key == key:
+            self._close_unended(self._pop(), key)
+        if self.stack and self.stack[-1].first_child is None:
+            self.stack[-1].first_child = len(self.output)
+        self._use_prefix(name)
+        is_empty = match[0].endswith("/>") or key in _ALWAYS_EMPTY
+        if not is_empty:
+            self.stack.append(_Open(name, key, match[0], len(self.output)))
+            self.open_keys[key] += 1
+        self.output.append(f"<{name}{self._attributes(match)}{'/' if is_empty else ''}>")
+
+    def _attributes(self, match: re.Match[str]) -> str:
+        if match["sloppy"]:
+            self._note("an attribute is not quoted properly")
+            found = _SLOPPY_ATTRIBUTE.findall(match["sloppy"].removesuffix("/"))
+        else:
+            found = _ATTRIBUTE.findall(match["attributes"])
+        values: dict[str, str] = {}
+        for name, one_way, other_way in found:
+            value = self._escaped(one_way or other_way).replace('"', "&quot;")
+            if name.partition(":")[0] != "xmlns":
+                self._use_prefix(name)
+                values.setdefault(name, value)
+            elif name not in ("xmlns:xml", "xmlns:xmlns") and (value.strip() or name == "xmlns"):
+                values.setdefault(name, _namespace_uri(value))
+        return "".join(f' {name}="{value}"' for name, value in values.items())
+
+    def _use_prefix(self, name: str) -> None:
+        if ":" in name:
+            self.prefixes.add(name.partition(":")[0])
+
+    def _end_tag(self, name: str) -> None:
+        if not self.open_keys[key := name.lower()]:
+            self._note("an end tag has no start tag")
+            return
+        while (element := self._pop()).key != key:
+            self._close_unended(element, key)
+        if element.name != name:
+            self._note("an end tag differs from its start tag in letter case")
+        self.output.append(f"</{element.name}>")
+
+    def _pop(self) -> _Open:
+        element = self.stack.pop()
+        self.open_keys[element.key] -= 1
+        return element
+
+    def _close_unended(self, element: _Open, closed_by: str) -> None:
+        """A container keeps its children. Any other element ends before its first child, as `<p>` does."""
+        if element.key in _ITEMS:
+            self._note("an item has no end tag", "damaged", loss=True)
+        else:
+            self._note("a tag is never closed")
+        if closed_by in _PLAIN_TEXT:
+            self.output[element.index] = escape_strays(element.source)
+        elif element.key in _CONTAINERS or element.first_child is None:
+            self.output.append(f"</{element.name}>")
+        else:
+            self.output[element.first_child - 1] += f"</{element.name}>"
+
+    def _finish(self) -> None:
+        if self.stack:
+            self._close_cut_off()
+        elif _ITEM_START.search(self.text, self.position):
+            self._note("items after the end of the document were not read", "damaged", loss=True)
+        elif self.text[self.position :].strip():
+            self._note("text after the end of the XML was skipped")
+        if self.output:
+            self._declare_prefixes()
+
+    def _close_cut_off(self) -> None:
+        self.position = len(self.text)
+        if len(self.stack) == 1 and self.output[-1].lower() == "</channel>":
+            self._note("the last end tag is missing")
+        else:
+            self._note("the document is cut off; only what is whole was read", "cut_off", loss=True)
+        whole = 1
+        while whole < len(self.stack) and self.stack[whole].key in ("channel", "body", "outline"):
+            whole += 1
+        if whole < len(self.stack):
+            del self.output[self.stack[whole].index :]
+        self.output += [f"</{element.name}>" for element in reversed(self.stack[:whole])]
+
+    def _declare_prefixes(self) -> None:
+        """On the root, where a declaration further in still overrides it."""
+        root = self.output[0]
+        missing = sorted(name for name in self.prefixes - {"xml"} if f" xmlns:{name}=" not in root)
+        declared = set(re.findall(r"xmlns:([\w.-]{1,201})", self.text)) if missing else set()
+        if not declared.issuperset(missing):
+            self.report.add("repaired", "a namespace prefix is not declared; it got its usual meaning")
+        added = "".join(f' xmlns:{name}="{USUAL_URIS.get(name.lower(), f"urn:{name}")}"' for name in missing)
+        end = len(root) - (2 if root.endswith("/>") else 1)
+        self.output[0] = root[:end] + added + root[end:]
+
+
+def _namespace_uri(value: str) -> str:
+    """libxml2 refuses a namespace that is not a valid URI."""
+    scheme, rest = re.findall(r"(?s)(https?://|)(.*)", value.strip().lower())[0]
+    return str(scheme + quote(rest, safe="/"))
