@@ -1,117 +1,92 @@
 """How likely a release is at a given moment, judged from a show's recent releases.
 
-The rate is a product of three things: how often the show publishes, where in the week and the day its
-releases fall, and how often a release has followed a silence as long as the present one.
+The rate that the spacing gives is shaped by where in the week and the day the releases fall. A minute
+of the day that the show keeps to is a *slot*, and holds its weight in the few minutes that follow it.
+A slot that daylight saving moves is covered by the wide reach, then by the newest release's own slot.
 """
 
-from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from functools import cache
 
-from podsync.cadence.units import DAY, HOUR, MINUTE, WEEK
+from podsync.cadence.cycle import Cycle
+from podsync.cadence.spacing import Spacing
+from podsync.cadence.units import DAY, HOUR, LAG, MINUTE, WEEK
 
 RECENCY = 0.95  # the weight of a release against the one after it
-LAG = 10 * MINUTE  # how long after its date an episode may reach the feed
-BUSIEST = 8 / DAY  # bounds what one feed can cost
-WIDE = 3 * HOUR
-SPREAD = 0.5
-WEEK_NARROW, WEEK_WIDE, DAY_NARROW, DAY_WIDE, ANY_HOUR = 0.3, 0.1, 0.4, 0.15, 0.05
-ANY_DAY = 0.1
-SAME_WEEKDAY = 0.5
-GAP_BELOW, GAP_ABOVE, GAP_AHEAD = 0.65, 1.25, 0.2
-GAP_PRIOR = 1.0
-GAP_MOST = 2.0
-PAUSE = 4
-FADE = 0.5
+
+# How far a release counts around its time. The first reach follows the show's own spread.
+OWN_REACH_LEAST, OWN_REACH_MOST = 15 * MINUTE, 3 * HOUR
+WIDE_REACH = 2 * HOUR
+WEEKDAY_REACH = 9 * HOUR
+
+# The mixture. The last three keep an eye on hours and days at which the show has never published.
+WEEK_OWN, WEEK_WIDE, DAY_OWN, DAY_WIDE = 0.33, 0.09, 0.43, 0.11
+ANY_HOUR, ANY_TIME, ANY_DAY = 0.03, 0.01, 0.05
+
+SLOT_SHARE = 0.85  # of the weight of releases in slots, the part that stays there
+SLOT_SAME_WEEKDAY = 0.7
+PUNCTUAL = 0.3  # with this much weight in slots, the newest release is taken to open one
 NEWEST_SLOT = 0.2
-SLOT_SHARE = 0.85
-
-
-class Cycle:
-    """Weighted moments, folded onto a day or a week."""
-
-    def __init__(self, times: Sequence[int], weights: Sequence[float], length: int) -> None:
-        folded = sorted(zip([time % length for time in times], weights, strict=True))
-        self.length = length
-        self.phases = [phase for phase, _ in folded]
-        self.totals = [0, *accumulate([weight for _, weight in folded])]
-
-    def density(self, moment: float, reach: float) -> float:
-        """The weight within `reach` of the moment, as a multiple of what an even spread would put there."""
-        length, phases, totals = self.length, self.phases, self.totals
-        low, high = (moment - reach) % length, (moment + reach) % length
-        weight = totals[bisect_right(phases, high)] - totals[bisect_right(phases, low)]
-        return (weight + totals[-1] if high <= low else weight) * length / (2 * reach)
-
-
-class Spacing:
-    """The gaps between releases."""
-
-    def __init__(self, times: Sequence[int], weights: Sequence[float]) -> None:
-        gaps = [later - earlier for earlier, later in pairwise(times)]
-        self.gaps = sorted(gaps)
-        self.totals = [0, *accumulate(self.gaps)]
-        self.usual = self.gaps[len(gaps) // 2]
-        self.pause = pause = PAUSE * self.gaps[len(gaps) * 3 // 4]
-        total = sum([(gap if gap < pause else pause) * w for gap, w in zip(gaps, weights[1:], strict=True)])
-        self.mean = total / (1 - weights[0])
-        self.overall = sum([gap if gap < pause else pause for gap in gaps]) / len(gaps)
-
-    def rate(self, silence: float) -> float:
-        """Releases per second after a silence of this length."""
-        gaps, totals = self.gaps, self.totals
-        low, high = silence * GAP_BELOW, silence * GAP_ABOVE + self.usual * GAP_AHEAD
-        first, last = bisect_left(gaps, low), bisect_left(gaps, high)
-        ended = last - first
-        waited = totals[last] - totals[first] - ended * low + (len(gaps) - last) * (high - low)
-        prior = self.overall + FADE * max(0, silence - self.overall)
-        factor = (ended + GAP_PRIOR) / (waited + GAP_PRIOR * prior) * self.overall
-        return min(BUSIEST, min(factor, GAP_MOST) / self.mean)
 
 
 class Forecast:
-    """Needs at least two releases, oldest first."""
+    """Needs at least two distinct release times, oldest first."""
 
     def __init__(self, times: Sequence[int]) -> None:
-        scale = (1 - RECENCY) / (1 - RECENCY ** len(times))
-        weights = [scale * RECENCY**age for age in range(len(times) - 1, -1, -1)]
-        self.newest = times[-1]
+        weights = _weights(len(times))
+        self.times = times
         self.spacing = Spacing(times, weights)
         self.week = Cycle(times, weights, WEEK)
         self.day = Cycle(times, weights, DAY)
-        phases, step = self.day.phases, max(1, len(times) // 5)
-        spans = sorted([b - a for a, b in zip(phases, phases[step:], strict=False)])
-        self.narrow = min(max(SPREAD * spans[len(spans) // 2], 20 * MINUTE), 2 * HOUR)
-        slots: dict[int, list[float]] = {}
-        for time, weight in zip(times, weights, strict=True):
-            slots.setdefault(time % DAY // MINUTE * MINUTE, []).append(weight)
-        self.slots = {
-            phase: sum(found) for phase, found in slots.items() if len(found) > 1 + (phase % 900 > 0)
-        }
-        punctual = sum(self.slots.values())
-        self.loose = 1 - SLOT_SHARE * punctual
-        newest = self.newest % DAY // MINUTE * MINUTE
-        if punctual > 0.3:
-            self.slots[newest] = max(self.slots.get(newest, 0), NEWEST_SLOT * punctual)
-        minutes = [time % HOUR // MINUTE for time in times[-16:]]
-        minute = sorted(minutes)[len(minutes) // 2]
-        self.minute = minute * MINUTE if minutes.count(minute) * 2 > len(minutes) else None
-
-    def slot_starts(self, first: float, last: float) -> list[tuple[float, float]]:
-        starts = [(first + (phase - first) % DAY, weight) for phase, weight in self.slots.items()]
-        return sorted(slot for slot in starts if slot[0] < last and slot[0] > self.newest)
-
-    def slot_rate(self, start: float, weight: float) -> float:
-        weekday = ANY_DAY + (1 - ANY_DAY) * self.week.density(start, DAY / 2)
-        exact = self.week.density(start + 30, 31) * 62 / DAY
-        share = SAME_WEEKDAY * exact + (1 - SAME_WEEKDAY) * weekday * weight
-        return self.spacing.rate(start - self.newest) * SLOT_SHARE * share * DAY / LAG
+        self._reach = min(max(self.day.spread(), OWN_REACH_LEAST), OWN_REACH_MOST)
+        self._slots = _slots(times, weights)
+        punctuality = sum(self._slots.values())
+        self._loose = 1 - SLOT_SHARE * punctuality
+        if punctuality > PUNCTUAL:
+            newest = times[-1] % DAY // MINUTE
+            self._slots[newest] = max(self._slots.get(newest, 0), NEWEST_SLOT * punctuality)
 
     def rate(self, moment: float) -> float:
         """Releases per second, apart from the slots."""
-        week, day, dated = self.week.density, self.day.density, moment - LAG / 2
-        weekday = ANY_DAY + (1 - ANY_DAY) * week(dated, DAY / 2)
-        hour = DAY_NARROW * day(dated, self.narrow) + DAY_WIDE * day(dated, WIDE)
-        both = WEEK_NARROW * week(dated, self.narrow) + WEEK_WIDE * week(dated, WIDE)
-        shape = self.loose * (weekday * hour + both) + ANY_HOUR * weekday
-        return self.spacing.rate(moment - self.newest) * shape
+        week, day, date = self.week.density, self.day.density, moment - LAG / 2
+        by_day = DAY_OWN * day(date, self._reach) + DAY_WIDE * day(date, WIDE_REACH)
+        by_week = WEEK_OWN * week(date, self._reach) + WEEK_WIDE * week(date, WIDE_REACH)
+        weekday = self._weekday(date)
+        shape = self._loose * (weekday * by_day + by_week) + ANY_HOUR * weekday + ANY_TIME
+        return self.spacing.rate(moment - self.times[-1]) * shape
+
+    def slots(self, first: float, last: float) -> list[tuple[float, float]]:
+        """The start of each slot in this span of under a day, and the rate that it adds for `LAG`."""
+        starts = ((first + (minute * MINUTE - first) % DAY, weight) for minute, weight in self._slots.items())
+        return [(at, self._slot_rate(at, weight)) for at, weight in starts if self.times[-1] < at < last]
+
+    def usual_minute(self) -> int | None:
+        """Seconds past the hour, for a show that keeps to the minute whatever the hour."""
+        minutes = sorted([time % HOUR // MINUTE for time in self.times[-16:]])
+        middle = minutes[len(minutes) // 2]
+        return middle * MINUTE if minutes.count(middle) * 2 > len(minutes) else None
+
+    def _weekday(self, moment: float) -> float:
+        return ANY_DAY + (1 - ANY_DAY) * self.week.density(moment, WEEKDAY_REACH)
+
+    def _slot_rate(self, start: float, weight: float) -> float:
+        same_weekday = 7 * self.week.share(start + MINUTE / 2 - 0.5, MINUTE / 2)
+        share = SLOT_SAME_WEEKDAY * same_weekday + (1 - SLOT_SAME_WEEKDAY) * self._weekday(start) * weight
+        return self.spacing.rate(start - self.times[-1]) * SLOT_SHARE * share * DAY / LAG
+
+
+@cache
+def _weights(count: int) -> tuple[float, ...]:
+    scale = (1 - RECENCY) / (1 - RECENCY**count)
+    return tuple(scale * RECENCY**age for age in reversed(range(count)))
+
+
+def _slots(times: Sequence[int], weights: Sequence[float]) -> dict[int, float]:
+    """Weight by minute of the day. Two releases in one minute can be chance, unless it is a round one."""
+    minutes = [time % DAY // MINUTE for time in times]
+    slots = {minute: 0.0 for minute, count in Counter(minutes).items() if count > (2 if minute % 15 else 1)}
+    for minute, weight in zip(minutes, weights, strict=True):
+        if minute in slots:
+            slots[minute] += weight
+    return slots

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from podsync.cadence import declared
 from podsync.cadence.explain import describe_habit, duration
-from podsync.cadence.forecast import LAG, Forecast
+from podsync.cadence.forecast import Forecast
 from podsync.cadence.model import Model, release_times
 from podsync.cadence.search import best_wait
-from podsync.cadence.units import HOUR, MINUTE, MONTH, WEEK
+from podsync.cadence.units import HOUR, LAG, MINUTE, MONTH, WEEK
 from podsync.clock import after
 from podsync.settings import Settings
 
@@ -53,33 +53,44 @@ def next_check(
     rng: random.Random,
 ) -> NextCheck:
     """Plans the check that follows a successful one at `now`."""
-    if favorite or settings.cadence == "fixed" or not model:
-        interval = fixed_interval(settings, favorite=favorite)
-        why = "it is a favourite" if favorite else "nothing is known of its schedule yet"
-        why = why if favorite or settings.cadence == "adaptive" else "the cadence is fixed"
-        return _within(interval, f"Checked every {duration(interval)}, because {why}.", now, settings, rng)
+    if favorite:
+        why = "it is a favourite"
+    elif settings.cadence == "fixed":
+        why = "the cadence is fixed"
+    elif not model:
+        why = "nothing is known of its schedule yet"
+    else:
+        return _adaptive(model, now, settings, push_proven, rng)
+    return _within(_every(fixed_interval(settings, favorite=favorite), why), now, settings, rng)
+
+
+def _adaptive(model: Model, now: datetime, settings: Settings, pushed: bool, rng: random.Random) -> NextCheck:
+    """The earliest of the declared times, the learned time and the limit."""
     moment, releases = now.timestamp(), release_times(model)
-    limit = _limit(model, releases, moment, settings, push_proven)
-    latest = _within(limit.seconds, limit.reason, now, settings, rng)
-    horizon = (latest.due_at - now).total_seconds()
+    limit = _limit(model, releases, moment, settings, pushed)
+    latest = _within(limit, now, settings, rng)
     waits = list(_declared_waits(model, releases, moment, limit.seconds))
     if len(releases) >= ENOUGH_RELEASES and not _is_complete(model, releases, moment):
-        waits.append(_learned_wait(releases, moment, horizon, settings, push_proven))
-    wait = min(waits, default=None)
-    if wait is None or wait.seconds > limit.seconds - _allowance(limit.seconds, settings):
+        waits.append(_learned_wait(releases, moment, (latest.due_at - now).total_seconds(), settings, pushed))
+    wait = min(waits, default=limit)
+    allowance = _allowance(limit.seconds, settings)
+    if wait.seconds + allowance > limit.seconds:
         return latest
-    interval = min(wait.seconds + ALLOWANCE_TICKS * settings.dispatch_seconds, limit.seconds)
-    return NextCheck(after(now, wait.seconds), interval, wait.reason)
+    return NextCheck(after(now, wait.seconds), wait.seconds + allowance, wait.reason)
+
+
+def _every(seconds: float, why: str) -> _Wait:
+    return _Wait(seconds, f"Checked every {duration(seconds)}, because {why}.")
 
 
 def _allowance(interval: float, settings: Settings, jitter: float = 0) -> float:
     return min(ALLOWANCE_TICKS * settings.dispatch_seconds + jitter * interval, interval / 2)
 
 
-def _within(interval: float, reason: str, now: datetime, settings: Settings, rng: random.Random) -> NextCheck:
+def _within(limit: _Wait, now: datetime, settings: Settings, rng: random.Random) -> NextCheck:
     """Falls due early enough to keep the promise, and by a random amount so that checks spread."""
-    early = _allowance(interval, settings, rng.random() * JITTER)
-    return NextCheck(after(now, interval - early), interval, reason)
+    early = _allowance(limit.seconds, settings, rng.random() * JITTER)
+    return NextCheck(after(now, limit.seconds - early), limit.seconds, limit.reason)
 
 
 def _is_complete(model: Model, releases: Sequence[int], now: float) -> bool:
@@ -104,7 +115,7 @@ def _limit(model: Model, releases: Sequence[int], now: float, settings: Settings
         seconds, why = hinted, "the feed says that it changes often and has too little history to tell"
     else:
         seconds, why = longest, "the show has too little history to have a pattern"
-    return _Wait(seconds, f"Checked every {duration(seconds)}, because {why}.")
+    return _every(seconds, why)
 
 
 def _hinted_interval(model: Model, releases: Sequence[int], now: float, settings: Settings) -> float:
@@ -139,7 +150,5 @@ def _learned_wait(
     if pushed:
         seconds = max(seconds * PUSH_EASING, PUSH_SHORTEST * scale)
     seconds = min(seconds, horizon)
-    easing = "push announces its episodes and " if pushed else ""
-    return _Wait(
-        seconds, f"Checked next after {duration(seconds)}, because {easing}{describe_habit(forecast, now)}."
-    )
+    why = "push announces its episodes" if pushed else describe_habit(forecast, now)
+    return _Wait(seconds, f"Checked again after {duration(seconds)}, because {why}.")
