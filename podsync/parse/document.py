@@ -83,6 +83,6 @@ def _refuse_entities(from_doctype: bytes) -> None:
     try:
         # A DOCTYPE that is merely malformed is dropped unread, like any other.
         with suppress(_PrologEnded, ParseError):
-            DefusedXMLParser(target=_StopAtRoot()).feed(from_doctype)  # type: ignore[arg-type]
+            DefusedXMLParser(target=_StopAtRoot()).feed(from_doctype)
     except DefusedXmlException:
         raise not_a_feed("its DOCTYPE declares entities, which are refused as unsafe") from None

@@ -15,7 +15,7 @@ EPISODE_DETAIL_FIELDS = tuple(field for field in FULL_ITEM.field_order if field 
 
 def read_episode(item: Element, reader: Reader, slim: bool) -> Episode | None:
     """None for an item without media."""
-    fields = reader.fields(item[:], SLIM_ITEM if slim else FULL_ITEM)
+    fields = reader.fields(list(item), SLIM_ITEM if slim else FULL_ITEM)
     if (enclosure := fields.pop("enclosure", None)) is None:
         return None
     updated = fields.pop("update_date", None)

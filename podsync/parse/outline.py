@@ -3,8 +3,8 @@
 The quick way hashes raw bytes, so that known items are never parsed. It cuts at every `</item>` without
 looking for CDATA or comments, and lets the parser prove the cuts right: each piece is wrapped in a marker
 element, or replaced by one if it is known. Only if every marker turns up as a child of the channel, around
-exactly one item, are the pieces whole items. A known piece passed that test earlier, under the same
-start tags of root and channel. Otherwise the document is parsed as it is and its items are hashed from the tree.
+exactly one item, are the pieces whole items. A known piece passed that test earlier, under the same start
+tags of root and channel. Otherwise the document is parsed as it is, and its items are hashed from the tree.
 """
 
 import re
@@ -62,14 +62,14 @@ def _sort_children(root: Element, name_of: Callable[[str], str]) -> tuple[list[E
     """The channel's own tags, and the items with any markers. RSS 1.0 puts items beside the channel."""
     channel: list[Element] = []
     items: list[Element] = []
-    pending = root[::-1]
+    pending = list(reversed(root))
     while pending:
         element = pending.pop()
         name = name_of(element.tag)
         if name in _ITEMS or name.endswith(_MARKER):
             items.append(element)
         elif name in _GROUPS:
-            pending += element[::-1]
+            pending += reversed(element)
         else:
             channel.append(element)
     return channel, items

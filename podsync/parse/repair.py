@@ -1,6 +1,6 @@
 """Rewrites malformed XML as well-formed XML that says the same.
 
-libxml2's own recovery is not used: after one fault it drops every later `&amp;`, which changes GUIDs and URLs.
+libxml2's own recovery is not used: after one fault it drops every later `&amp;`, which changes GUIDs.
 """
 
 import re
@@ -98,8 +98,8 @@ class _Rewriter:
     def _section(self, start: str) -> None:
         if self.position <= self.last_section_end[start]:
             end = self.text.index(_SECTION_ENDS[start], self.position) + 3
-            if start != "<!--" and self.stack:
-                self.output.append(start + self.text[self.position : end])
+            inside = self.text[self.position : end]
+            self.output.append(start + (inside if start != "<!--" else "\n" * inside.count("\n") + "-->"))
             self.position = end
         elif self.position <= self.last_root_end:
             self._note("a comment or CDATA section is never closed")
@@ -120,7 +120,9 @@ class _Rewriter:
         if not is_empty:
             self.stack.append(_Open(name, key, match[0], len(self.output)))
             self.open_keys[key] += 1
-        self.output.append(f"<{name}{self._attributes(match)}{'/' if is_empty else ''}>")
+        attributes = self._attributes(match)
+        line_breaks = "\n" * (match[0].count("\n") - attributes.count("\n"))  # keeps the line numbers
+        self.output.append(f"<{name}{attributes}{line_breaks}{'/' if is_empty else ''}>")
 
     def _attributes(self, match: re.Match[str]) -> str:
         if match["sloppy"]:

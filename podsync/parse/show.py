@@ -28,7 +28,7 @@ def _live_item(element: Element, reader: Reader) -> dict[str, Any] | None:
     live: dict[str, Any] | None = _live_state(element, reader)
     if live is None:
         return None
-    fields = reader.fields(element[:], SLIM_ITEM)
+    fields = reader.fields(list(element), SLIM_ITEM)
     live |= {name: fields[name] for name in ("guid", "title") if name in fields}
     return live | ({"enclosure_url": fields["enclosure"][0]} if "enclosure" in fields else {})
 
