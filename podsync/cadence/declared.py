@@ -19,7 +19,7 @@ from podsync.cadence.units import DAY, HOUR, MINUTE, MONTH, WEEK
 
 MAX_RULE_LENGTH = 200
 MAX_PER_DAY = 24
-MAX_COUNTED_DAYS = 731  # a COUNT that lasts longer is taken as endless, which only costs requests
+MAX_COUNTED = 400  # candidate moments; a COUNT that lasts longer is taken as endless
 PERIODS = {"HOURLY": HOUR, "DAILY": DAY, "WEEKLY": WEEK, "MONTHLY": MONTH, "YEARLY": 365 * DAY}
 DAY_PARTS = {"BYDAY", "BYMONTHDAY", "BYYEARDAY", "BYWEEKNO"}
 WEEKDAYS = ("MO", "TU", "WE", "TH", "FR", "SA", "SU")
@@ -129,7 +129,7 @@ def _end(text: str, start: int, offset: int) -> float | None:
             return moment.timestamp() + offset
         return moment.replace(tzinfo=UTC).timestamp() + (0 if "T" in until else DAY - 1)
     if "COUNT" in parts:
-        counted = rule.between(start, start + MAX_COUNTED_DAYS * DAY)
+        counted = rule.between(start, start + MAX_COUNTED * DAY // len(rule.times_of_day))
         return next(islice(counted, int(parts["COUNT"]) - 1, None), None)
     return None
 

@@ -37,7 +37,7 @@ def learn(
     live = {time.timestamp() for time in hints.live_times}
     optional = {
         "newest_date": max([previous.get("newest_date", 0), *dates[-1:]]),
-        "stamp": releases[-1] if releases and moment - releases[-1] < STAMP_AGE else None,
+        "maybe_stamped": bool(releases) and moment - releases[-1] < STAMP_AGE,
         "complete_since": previous.get("complete_since", moment) if hints.complete else None,
         "rule": declared.read_rule(hints.rrule, hints.dtstart),
         "period": declared.rule_period(hints.rrule) or hints.update_period_seconds or hints.ttl_seconds,
@@ -62,7 +62,7 @@ def _merge(dates: list[float], previous: Model, last_success_at: datetime | None
         return dates
     remembered = release_times(previous)
     # A feed that dates its items at each fetch would look busier the more it was checked.
-    if "stamp" in previous and previous["newest_date"] not in dates:
+    if "maybe_stamped" in previous and previous["newest_date"] not in dates:
         remembered = remembered[:-1]
     first_new = bisect_right(dates, previous["newest_date"])
     older, newer = dates[: bisect_left(dates, previous["began"], hi=first_new)], dates[first_new:]

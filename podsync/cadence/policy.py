@@ -3,7 +3,8 @@
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
+from itertools import pairwise
 from typing import NamedTuple
 
 from podsync.cadence import declared
@@ -21,6 +22,7 @@ SHORTEST = 2 * MINUTE
 ALLOWANCE_TICKS = 2.25  # from falling due to being checked: the dispatcher's tick, then the queue
 JITTER = 0.05
 ENOUGH_RELEASES = 5
+DORMANT = 4 * MONTH
 PRICE = 60.0  # seconds of expected delay that one request must save, at an effort of 1
 PUSH_EASING = 4
 PUSH_SHORTEST = 3 * HOUR
@@ -70,13 +72,14 @@ def _adaptive(model: Model, now: datetime, settings: Settings, pushed: bool, rng
     limit = _limit(model, releases, moment, settings, pushed)
     latest = _within(limit, now, settings, rng)
     waits = list(_declared_waits(model, releases, moment, limit.seconds))
-    if len(releases) >= ENOUGH_RELEASES and not _is_complete(model, releases, moment):
+    known = len(releases) >= ENOUGH_RELEASES
+    if known and not (_is_complete(model, releases, moment) or _is_dormant(releases, moment)):
         waits.append(_learned_wait(releases, moment, (latest.due_at - now).total_seconds(), settings, pushed))
     wait = min(waits, default=limit)
     allowance = _allowance(limit.seconds, settings)
     if wait.seconds + allowance > limit.seconds:
         return latest
-    return NextCheck(after(now, wait.seconds), wait.seconds + allowance, wait.reason)
+    return NextCheck(now + timedelta(seconds=wait.seconds), wait.seconds + allowance, wait.reason)
 
 
 def _every(seconds: float, why: str) -> _Wait:
@@ -100,6 +103,12 @@ def _is_complete(model: Model, releases: Sequence[int], now: float) -> bool:
     return not releases or releases[-1] <= model["complete_since"] or now - releases[-1] > 2 * MONTH
 
 
+def _is_dormant(releases: Sequence[int], now: float) -> bool:
+    """Silent for months, and for well over any break that the show has come back from."""
+    silence = now - releases[-1]
+    return silence > DORMANT and silence > 1.5 * max(b - a for a, b in pairwise(releases))
+
+
 def _limit(model: Model, releases: Sequence[int], now: float, settings: Settings, pushed: bool) -> _Wait:
     """The longest gap that the podcast may have, whatever its schedule."""
     longest = LONGEST * settings.time_scale
@@ -108,7 +117,7 @@ def _limit(model: Model, releases: Sequence[int], now: float, settings: Settings
     elif pushed:
         seconds, why = longest, "push announces its episodes"
     elif len(releases) >= ENOUGH_RELEASES:
-        seconds, why = longest, "no episode is likely sooner"
+        seconds, why = longest, f"the show's newest episode came {duration(now - releases[-1])} ago"
     elif now - model["began"] < MONTH:
         seconds, why = min(settings.interval_seconds, longest), "the show is too new to have a pattern"
     elif (hinted := _hinted_interval(model, releases, now, settings)) < longest:
@@ -130,13 +139,14 @@ def _declared_waits(model: Model, releases: Sequence[int], now: float, horizon: 
     for time in model.get("live", ()):
         if time > now:
             yield _Wait(time - now, "Checked next when a live item is due to start or end.")
-    if "rule" not in model:
+    if "rule" not in model or _is_complete(model, releases, now):
         return
     times = declared.occurrences(model["rule"], now - LONGEST, now + horizon)
     if coming := [time for time in times if time > now]:
         yield _Wait(coming[0] - now, "Checked next at the time that the feed's schedule declares.")
     missed = [time for time in times if (releases[-1] + HOUR if releases else 0) < time <= now]
-    if missed and len(releases) < ENOUGH_RELEASES:
+    # One second look suffices where the history can say how late the show tends to be.
+    if missed and (len(releases) < ENOUGH_RELEASES or now - missed[0] < LAG):
         reason = "Checked again soon, because the episode that the feed's schedule declares has not come."
         yield _Wait(max(LAG, 2 * (now - missed[0])), reason)
 
@@ -145,10 +155,11 @@ def _learned_wait(
     releases: Sequence[int], now: float, horizon: float, settings: Settings, pushed: bool
 ) -> _Wait:
     forecast, scale = Forecast(releases), settings.time_scale
-    price = PRICE * (scale / settings.cadence_effort) ** 2
+    stretch = scale / settings.cadence_effort
+    price = PRICE * stretch * stretch  # waits grow with the square root of the price
     seconds = max(best_wait(forecast, now, price, horizon), SHORTEST * scale)
     if pushed:
         seconds = max(seconds * PUSH_EASING, PUSH_SHORTEST * scale)
-    seconds = min(seconds, horizon)
+    seconds = round(min(seconds, horizon), 3)
     why = "push announces its episodes" if pushed else describe_habit(forecast, now)
     return _Wait(seconds, f"Checked again after {duration(seconds)}, because {why}.")
