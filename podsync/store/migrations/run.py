@@ -1,0 +1,38 @@
+"""Compares the database with what it should be, and closes the gap. So it needs no lock and no cursor."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from podsync.services import Services
+from podsync.store.migrations.episode_keys import fill_keys, release_repeated_keys
+from podsync.store.migrations.indexes import index_steps
+from podsync.store.migrations.step import Step
+from podsync.store.migrations.version import FORMAT_VERSION, record_step, record_version, stored_version
+
+
+def migrate(
+    services: Services, *, dry_run: bool = False, announce: Callable[[Step], object] = lambda step: None
+) -> list[Step]:
+    """Returns the steps taken, or those that a dry run would take. `announce` gets each as it begins."""
+    steps = []
+    for step in _steps(services):
+        announce(step)
+        steps.append(step)
+        if not dry_run:
+            step.apply()
+            record_step(services, step.description)
+    return steps
+
+
+def _steps(services: Services) -> Iterator[Step]:
+    """Lazy, so that each step is planned on what the earlier ones left."""
+    version = stored_version(services)
+    indexes = index_steps(services)
+    yield from indexes.early_drops  # first, since a TTL index is deleting episodes right now
+    if indexes.builds_unique_key:
+        yield from release_repeated_keys(services.episodes)
+    yield from indexes.builds
+    yield from indexes.late_drops
+    yield from fill_keys(services.episodes)
+    if version < FORMAT_VERSION:
+        yield Step(f"Record format {FORMAT_VERSION}", partial(record_version, services))
