@@ -13,32 +13,63 @@ PARTIAL, EXPIRY = "partialFilterExpression", "expireAfterSeconds"
 class IndexPlan:
     drop_first: list[Record] = field(default_factory=list)
     build: list[Record] = field(default_factory=list)
-    # Dropped once their successors stand, so that the app's queries are never without an index.
+    # Dropped once their successors stand, so that the app's queries are not left without an index.
     drop_last: list[Record] = field(default_factory=list)
+    # The part of `build` that is the app's.
+    successors: list[Record] = field(default_factory=list)
 
 
 def plan_indexes(
-    existing: Sequence[Record], wanted: Sequence[Record], own_fields: Collection[str], *, episodes: bool
+    existing: Sequence[Record],
+    wanted: Sequence[Record],
+    own_fields: Collection[str],
+    *,
+    episodes: bool,
+    owed: Sequence[Record] = (),
 ) -> IndexPlan:
-    plan, needed = IndexPlan(), list(wanted)
+    """Ours get exactly our names, which queries use as hints. An interrupted run left the `owed` unbuilt."""
+    plan, successors = IndexPlan(), list(owed)
+    our_names = {model["name"] for model in wanted}
     for index in existing:
-        ours = next((model for model in wanted if _identity(model) == _identity(index)), None)
-        if episodes and EXPIRY in index:
+        if any(is_same(index, model) for model in wanted):
+            continue
+        if (episodes and EXPIRY in index) or any(_identity(index) == _identity(model) for model in wanted):
             plan.drop_first.append(index)
-        elif ours:
-            if index.get("hidden") or index.get(EXPIRY) != ours.get(EXPIRY):
-                plan.drop_first.append(index)
-        elif successor := _successor(index, own_fields, episodes):
+            continue
+        successor = _successor(index, own_fields, episodes)
+        if index["name"] in our_names:
+            plan.drop_first.append(index)
+        elif successor:
             plan.drop_last.append(index)
-            if all(_keys(model) != _keys(index) for model in wanted):
-                needed.append(successor)
-    standing = [_identity(index) for index in existing if index not in plan.drop_first]
-    names = {index["name"] for index in existing}
-    for index in needed:
-        if _identity(index) not in standing:
-            standing.append(_identity(index))
-            plan.build.append(index | {"name": _claim_name(index["name"], names)})
+        else:
+            continue
+        if all(_keys(model) != _keys(index) for model in wanted):
+            successors.append(successor or index)
+    standing = [index for index in existing if index not in plan.drop_first]
+    plan.successors = _unbuilt(successors, standing, our_names)
+    plan.build = [model for model in wanted if not any(is_same(index, model) for index in standing)]
+    plan.build += plan.successors
     return plan
+
+
+def is_same(index: Record, other: Record) -> bool:
+    options = ("name", "hidden", EXPIRY)
+    return _identity(index) == _identity(other) and all(
+        index.get(name) == other.get(name) for name in options
+    )
+
+
+def _unbuilt(indexes: Sequence[Record], standing: Sequence[Record], reserved: set[str]) -> list[Record]:
+    """Those that do not stand yet, each with a name that is free."""
+    unbuilt: list[Record] = []
+    for index in indexes:
+        others = [*standing, *unbuilt]
+        if all(_identity(index) != _identity(other) for other in others):
+            name = index["name"]
+            while name in reserved or any(name == other["name"] for other in others):
+                name += "_app"
+            unbuilt.append(index | {"name": name})
+    return unbuilt
 
 
 def _successor(index: Record, own_fields: Collection[str], episodes: bool) -> Record | None:
@@ -68,11 +99,3 @@ def _identity(index: Record) -> tuple[Any, ...]:
 
 def _keys(index: Record) -> list[tuple[str, Any]]:
     return list(index["key"].items())
-
-
-def _claim_name(name: str, taken: set[str]) -> str:
-    """Never a name in use, so that a second run's late drop cannot hit an index that we just built."""
-    while name in taken:
-        name += "_podsync"
-    taken.add(name)
-    return name

@@ -1,4 +1,4 @@
-"""Gives keys to the episodes that an app stored itself. Pure, and the same however often it is interrupted."""
+"""Gives keys to the episodes that an app stored itself. Pure: a resumed run gives the same keys."""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime

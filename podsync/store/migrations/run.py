@@ -3,11 +3,17 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from pymongo.errors import OperationFailure
+
 from podsync.services import Services
 from podsync.store.migrations.episode_keys import fill_keys, release_repeated_keys
 from podsync.store.migrations.indexes import index_steps
+from podsync.store.migrations.record import FORMAT_VERSION, record_step, record_version, stored_version
 from podsync.store.migrations.step import Step
-from podsync.store.migrations.version import FORMAT_VERSION, record_step, record_version, stored_version
+
+ATTEMPTS = 5
+# Another run changed an index under ours (not found, conflicting options or keys, build aborted): plan again.
+OUTRUN = {27, 85, 86, 276}
 
 
 def migrate(
@@ -15,12 +21,18 @@ def migrate(
 ) -> list[Step]:
     """Returns the steps taken, or those that a dry run would take. `announce` gets each as it begins."""
     steps = []
-    for step in _steps(services):
-        announce(step)
-        steps.append(step)
-        if not dry_run:
-            step.apply()
-            record_step(services, step.description)
+    for attempts_left in reversed(range(ATTEMPTS)):
+        try:
+            for step in _steps(services):
+                announce(step)
+                if not dry_run:
+                    step.apply()
+                    record_step(services, step.description)
+                steps.append(step)
+            break
+        except OperationFailure as error:
+            if not attempts_left or error.code not in OUTRUN:
+                raise
     return steps
 
 

@@ -1,5 +1,6 @@
 """The record of a database's format and of what was done to it."""
 
+from bson import json_util
 from pymongo.collection import Collection
 
 from podsync.clock import now
@@ -34,6 +35,17 @@ def record_version(services: Services) -> None:
 def record_step(services: Services, description: str) -> None:
     entries = [{"at": now(), "step": description}]
     update = {"$push": {"history": {"$each": entries, "$slice": -KEPT_STEPS}}}
+    _records(services).update_one(_RECORD, update, upsert=True)
+
+
+def owed_indexes(services: Services) -> dict[str, list[Record]]:
+    """The app's indexes, by collection, that were dropped to make way and are yet to be built again."""
+    owed = (_records(services).find_one(_RECORD, {"owed": 1}) or {}).get("owed", {})
+    return {collection: json_util.loads(indexes) for collection, indexes in owed.items()}
+
+
+def record_owed_indexes(services: Services, collection: str, indexes: list[Record]) -> None:
+    update = {"$set": {f"owed.{collection}": json_util.dumps(indexes)}}
     _records(services).update_one(_RECORD, update, upsert=True)
 
 
