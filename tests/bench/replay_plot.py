@@ -14,16 +14,17 @@ def plot(peers, curve, path):
         others = {name: (run.per_day, getattr(run, measure)) for name, run in peers.items()}
         axes.loglog(*zip(*ours.values(), strict=True), "o-", color=LINE, label="podsync, by effort")
         axes.loglog(*zip(*others.values(), strict=True), "s", color=OTHERS, label="other formulas")
-        _label(axes, ours, LINE, (-6, -13), "center")
-        _label(axes, others, OTHERS, (0, 7), "center")
+        _label(axes, ours, LINE, below=ours)
+        _label(axes, others, OTHERS, below={"Hourly"})
         _frame(axes, title)
     figure.axes[0].legend(frameon=False)
     figure.savefig(path, dpi=110)
 
 
-def _label(axes, points, color, offset, align):
+def _label(axes, points, color, below):
     for name, point in points.items():
-        axes.annotate(name, point, offset, textcoords="offset points", color=color, ha=align, size=9)
+        offset = (0, -14 if name in below else 7)
+        axes.annotate(name, point, offset, textcoords="offset points", color=color, ha="center", size=9)
 
 
 def _frame(axes, title):
