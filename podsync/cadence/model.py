@@ -12,6 +12,7 @@ from podsync.parse.model import ScheduleHints
 
 type Model = Mapping[str, Any]
 
+DECLARED = ("complete_since", "rule", "period", "live")
 MAX_RELEASES = 64
 MAX_LIVE_TIMES = 16
 BULK_UPLOAD = 20 * MINUTE  # episodes this close together are one release
@@ -20,7 +21,7 @@ STAMP_AGE = 30  # a date this close to the fetch may be the server's clock
 
 def learn(
     publish_times: Sequence[float],
-    hints: ScheduleHints,
+    hints: ScheduleHints | None,
     now: datetime,
     *,
     previous: Model | None = None,
@@ -29,19 +30,16 @@ def learn(
     """Holds only facts, never a forecast, so it stays right however long the feed goes unchanged.
 
     `last_success_at` is the check before this one. It exposes episodes that come long after their dates.
+    With no `hints`, as for a partial document, the previous ones stay.
     """
     moment, previous = now.timestamp(), previous or {}
     dates = sorted(publish_times)
     dates = dates[bisect_right(dates, DAY) : bisect_right(dates, moment)]  # no epoch, no future
     releases = _recent_releases(_merge(dates, previous, last_success_at, moment))
-    live = {time.timestamp() for time in hints.live_times}
     optional = {
         "newest_date": max([previous.get("newest_date", 0), *dates[-1:]]),
         "maybe_stamped": bool(releases) and moment - releases[-1] < STAMP_AGE,
-        "complete_since": previous.get("complete_since", moment) if hints.complete else None,
-        "rule": declared.read_rule(hints.rrule, hints.dtstart),
-        "period": declared.rule_period(hints.rrule) or hints.update_period_seconds or hints.ttl_seconds,
-        "live": sorted(time for time in live if time > moment)[:MAX_LIVE_TIMES],
+        **(_declarations(hints, previous, moment) if hints else {key: previous.get(key) for key in DECLARED}),
     }
     return {
         "releases": struct.pack(f"<{len(releases)}I", *releases),
@@ -54,6 +52,16 @@ def release_times(model: Model) -> tuple[int, ...]:
     """Unix seconds, oldest first."""
     packed = model.get("releases", b"")
     return struct.unpack(f"<{len(packed) // 4}I", packed)
+
+
+def _declarations(hints: ScheduleHints, previous: Model, now: float) -> dict[str, Any]:
+    live = {time.timestamp() for time in hints.live_times}
+    return {
+        "complete_since": previous.get("complete_since", now) if hints.complete else None,
+        "rule": declared.read_rule(hints.rrule, hints.dtstart),
+        "period": declared.rule_period(hints.rrule) or hints.update_period_seconds or hints.ttl_seconds,
+        "live": sorted(time for time in live if time > now)[:MAX_LIVE_TIMES],
+    }
 
 
 def _merge(dates: list[float], previous: Model, last_success_at: datetime | None, now: float) -> list[float]:

@@ -71,3 +71,10 @@ def test_an_episode_that_came_long_after_its_date_counts_when_it_came():
     model = learned(times, 10 * HOUR, previous=learned(times[:1]), last_success_at=checked)
     assert release_times(model) == (T - DAY, T + 9 * HOUR)
     assert learned(times, 11 * HOUR, previous=model, last_success_at=checked) == model
+
+
+def test_a_partial_document_keeps_the_hints_and_a_whole_one_replaces_them():
+    hints = ScheduleHints(rrule="FREQ=DAILY", dtstart=NOW, complete=True, live_times=[NOW + timedelta(1)])
+    model = learn([T - DAY], hints, NOW)
+    assert learn([], None, NOW, previous=model) == model
+    assert learned([], previous=model) == learned([T - DAY])
