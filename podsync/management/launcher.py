@@ -6,33 +6,33 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import NoReturn
 
-from podsync.management.context import connected
 from podsync.settings import Settings, load_settings, variable
-from podsync.stack import service_urls
 from podsync.stack.processes import python_module, spawn
 
 
-def run_celery(
-    arguments: Sequence[str], *, overrides: Mapping[str, object] = {}, migrated: bool = False
-) -> NoReturn:
-    """`overrides` are settings by field name. With `migrated`, an unmigrated database is refused first."""
+def run_celery(arguments: Sequence[str], *, overrides: Mapping[str, object] = {}) -> NoReturn:
+    """`overrides` are settings by field name."""
     settings = load_settings()
     command = python_module("tasks", *arguments)
-    with service_urls(settings) as with_urls:
-        if migrated or not settings.mongo_url:
-            with connected(settings=settings):
-                pass
-        environment = child_environment(with_urls, overrides)
-        if settings.mongo_url:
-            os.execve(sys.executable, command, environment)
-        # This process stays, to keep the local stack up.
-        sys.exit(_run_and_pass_signals(command, environment))
+    if settings.mongo_url:
+        os.execve(sys.executable, command, child_environment(settings, overrides))
+
+    from podsync.management.context import connected  # slow to import, and wasted on an exec
+
+    # This process stays, to keep the local stack up.
+    with connected(settings=settings) as services:
+        sys.exit(_run_and_pass_signals(command, child_environment(services.settings, overrides)))
 
 
 def child_environment(settings: Settings, overrides: Mapping[str, object]) -> dict[str, str]:
-    values = {"mongo_url": settings.mongo_url, "redis_url": settings.redis_url, **overrides}
+    """Leaves out CELERY_* variables: they are for the app's own Celery, and would win over our settings."""
+    values = {**overrides, "mongo_url": settings.mongo_url, "redis_url": settings.redis_url}
     ours = {variable(name): str(value) for name, value in values.items()}
-    return {name: value for name, value in os.environ.items() if name.upper() not in ours} | ours
+    return ours | {
+        name: value
+        for name, value in os.environ.items()
+        if name.upper() not in ours and not name.startswith("CELERY_")
+    }
 
 
 def _run_and_pass_signals(command: Sequence[str], environment: Mapping[str, str]) -> int:

@@ -35,6 +35,11 @@ def index_steps(services: Services) -> IndexSteps:
     return IndexSteps(early, builds, late, builds_unique_key)
 
 
+def pending_index_steps(services: Services) -> list[Step]:
+    steps = index_steps(services)
+    return steps.early_drops + steps.builds + steps.late_drops
+
+
 def _existing(collection: Collection[Record]) -> list[Record]:
     return [index.to_dict() for index in collection.list_indexes()]  # type: ignore[attr-defined]
 

@@ -1,11 +1,14 @@
 """Compares the database with what it should be, and closes the gap. So it needs no lock and no cursor."""
 
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from functools import partial
+from typing import Any
 
 from pymongo.errors import OperationFailure
 
 from podsync.services import Services
+from podsync.settings import Settings
 from podsync.store.migrations.episode_keys import fill_keys, release_repeated_keys
 from podsync.store.migrations.indexes import index_steps
 from podsync.store.migrations.record import FORMAT_VERSION, record_step, record_version, stored_version
@@ -34,6 +37,15 @@ def migrate(
             if not attempts_left or error.code not in OUTRUN:
                 raise
     return steps
+
+
+def migrate_patiently(settings: Settings, **options: Any) -> list[Step]:
+    """On connections with no time limit, since a large index takes longer than any query should."""
+    url = str(settings.mongo_url)
+    if "sockettimeoutms" not in url.lower():
+        url += f"{'&' if '?' in url else '?'}socketTimeoutMS=0"
+    with closing(Services(settings.model_copy(update={"mongo_url": url}))) as services:
+        return migrate(services, **options)
 
 
 def _steps(services: Services) -> Iterator[Step]:
