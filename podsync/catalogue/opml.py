@@ -1,6 +1,8 @@
 """OPML subscription lists, in and out."""
 
+import re
 from collections.abc import Iterable, Iterator
+from typing import cast
 from xml.sax.saxutils import quoteattr
 
 from podsync.errors import FeedError
@@ -12,6 +14,9 @@ from podsync.parse.problems import Report
 from podsync.parse.reader import local_name
 from podsync.parse.repair import repair
 
+# Unescaped HTML in a title ends the tag early, and leaves its later attributes in the text.
+_STRANDED_URL = re.compile(r'xmlUrl="([^"]*)"', re.IGNORECASE)
+
 
 class OpmlError(ValueError):
     """The file, or the rest of it, cannot be read."""
@@ -22,8 +27,11 @@ def read_opml(data: bytes) -> Iterator[tuple[int, str, str | None]]:
     report = Report()
     root, lines_before = _parse(data, report)
     for element in root.iter():
+        line = lines_before + cast("int", element.sourceline)
         if local_name(element) == "outline" and (feed := _feed_of(element)):
-            yield lines_before + (element.sourceline or 1), *feed
+            yield line, *feed
+        for address in _STRANDED_URL.findall(f"{element.text} {element.tail}"):
+            yield line, address, None
     if report.partial:
         raise OpmlError("the file is cut off, so some feeds may be missing")
 
@@ -46,14 +54,13 @@ def _parse(data: bytes, report: Report) -> tuple[Element, int]:
     data = as_utf8(data, report)
     try:
         name, start = find_root(data, report)
+        root = parse_strictly(data[start:])
+        root = parse_strictly(repair(data[start:], report)) if root is None else root
     except FeedError:
-        raise OpmlError("the file is not OPML: it has no <opml> element, or it declares entities") from None
+        raise OpmlError("the file is not OPML, or it holds unsafe declarations such as entities") from None
     if name != "opml":
         raise OpmlError("the file is a feed, not a list of feeds; give the feed's URL instead")
-    document = data[start:]
-    if (root := parse_strictly(document)) is None and (
-        root := parse_strictly(repair(document, report))
-    ) is None:
+    if root is None:
         raise OpmlError("the file's XML is damaged beyond repair")
     return root, data.count(b"\n", 0, start)
 

@@ -29,7 +29,9 @@ def read_source(data: bytes, name: str) -> Iterator[Entry]:
     if data.startswith(_OTHER_FORMATS):
         yield Entry(name, error="the file is not plain text; save it as OPML, CSV or a list of URLs")
         return
-    text = decode(data)
+    if not (text := decode(data)).strip():
+        yield Entry(name, error="the file is empty")
+        return
     try:
         for line, address, title in read_opml(data) if _XML.match(text) else read_url_list(text):
             yield _entry(f"{name}, line {line}", address, title)

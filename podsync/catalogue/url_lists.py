@@ -13,10 +13,16 @@ type Found = tuple[int, str | UsageError, str | None]  # line, address, title
 type _Row = tuple[int, list[str]]
 
 _DELIMITERS = "\t;,|"
-_COMMENT = re.compile(r"""\s*"?(?:#|//\s|;\s*[a-z]+ [^/]*$|sep=.$)|[\s,;|"=-]*$""", re.IGNORECASE)
-_TRAILING_COMMENT = re.compile(r"\s(?:#|//\s).*")
+_COMMENT = re.compile(
+    r"""\s*"?(?:#(?![0-9])|```|//\s|;\s*[a-z]+ [^/]*$|sep=.$)|[\s,;|"=\x1a-]*$""", re.IGNORECASE
+)
+_TRAILING_COMMENT = re.compile(r"\s(?:#(?![0-9])|//\s).*")
 _BULLET = re.compile(r"^(?:[-*•]|[0-9]+[.)])\s+")
 _ADDRESS = re.compile(r"""(?<![a-z])(?:[a-z]{1,10}://|feed:http)\S*""", re.IGNORECASE)
+# The end of a URL whose commas or semicolons are its own: in the query, or before more of a path.
+_URL_WITH_MARKS = re.compile(
+    r"""://[^\s",;?]*+(?:\?|[,;](?!http)[^\s"/=]{0,99}(?:[/=]|\.xml|\.rss))[^\s"]*"""
+)
 _MARKDOWN_LINK = re.compile(r"\[([^\]]*)\]\((\S+)\)")
 _FILE_NAME_WITH_SPACES = re.compile(r"[a-z]+://(?:(?!://).)*\.(?:xml|rss)", re.IGNORECASE)
 _HEADING = re.compile(r".*:|(?:\w+ ){0,4}(?:podcasts|feeds|subscriptions|urls)\b[^/]*", re.IGNORECASE)
@@ -41,7 +47,7 @@ def read_url_list(text: str) -> Iterator[Found]:
     lines = ["" if index < start or _COMMENT.match(line) else line for index, line in enumerate(lines)]
     if delimiter := (header and header.delimiter) or _common_delimiter(lines):
         for number, cells in _rows(lines, delimiter):
-            yield from _read_row(number, [cell.strip() for cell in cells], header)
+            yield from _read_row(number, [cell.strip().replace("\n", " ") for cell in cells], header)
     else:
         for number, line in enumerate(lines, 1):
             yield from _read_line(number, line)
@@ -84,25 +90,29 @@ def _after_headings(lines: list[str]) -> int:
 
 
 def _common_delimiter(lines: list[str]) -> str | None:
-    """A URL may hold a comma, so one counts only if most lines have it and some line is more than a URL."""
-    filled = [_TRAILING_COMMENT.sub("", line).strip(" ") for line in lines if line]
+    """A URL may hold a comma, so one counts only if most lines have it, and some line outside its URL."""
+    filled = [_TRAILING_COMMENT.sub("", line).strip(" ,;") for line in lines if line and line[0] != "["]
     for mark in _DELIMITERS:
         marked = [line for line in filled if mark in line]
-        if 2 * len(marked) > len(filled) and not all(map(_ADDRESS.fullmatch, marked)):
+        if 2 * len(marked) >= len(filled) and any(
+            "." in line and mark in _URL_WITH_MARKS.sub("", line) for line in marked
+        ):
             return mark
     return None
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
     try:
-        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True, strict=True))
     except csv.Error:
-        return [line]
+        return line.split(delimiter)
 
 
 def _rows(lines: list[str], delimiter: str) -> list[_Row]:
     """A quoted cell may span lines, but a stray quote must not swallow the lines after it."""
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    reader = csv.reader(
+        (line + "\n" for line in lines), delimiter=delimiter, skipinitialspace=True, strict=True
+    )
     try:
         return [(reader.line_num, cells) for cells in reader]
     except csv.Error:
@@ -127,7 +137,9 @@ def _read_unnamed_columns(number: int, cells: list[str]) -> Found:
             UsageError("several columns hold a URL; add a header row that names one feed_url"),
             None,
         )
-    titles = (cell for cell in cells if cell not in addresses and not cell.isdecimal() and cell[0] != "#")
+    titles = (
+        cell for cell in cells if cell not in addresses and not cell.isdecimal() and not _COMMENT.match(cell)
+    )
     return number, (addresses or cells)[0], next(titles, None)
 
 

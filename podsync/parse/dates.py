@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from functools import cache
+from zoneinfo import ZoneInfo, available_timezones
 
 _MONTH_NAMES = [  # English, German, French, Spanish, Italian, Portuguese, Dutch and the Nordic languages
     "january januar janner janvier enero gennaio janeiro januari",
@@ -28,10 +30,10 @@ _MONTHS = {
 _ZONE_NAMES = {  # hours east of UTC; an abbreviation with several meanings has its commonest in feeds
     -10: "hst",
     -9: "akst",
-    -8: "pst pt akdt",
-    -7: "mst mt pdt",
-    -6: "cst ct mdt",
-    -5: "est et cdt cot pet",
+    -8: "pst akdt",
+    -7: "mst pdt",
+    -6: "cst mdt",
+    -5: "est cdt cot pet",
     -4: "edt ast clt",
     -3.5: "nst",
     -3: "adt art brt clst",
@@ -55,17 +57,19 @@ _ZONE_NAMES = {  # hours east of UTC; an abbreviation with several meanings has 
 }
 _ZONES = {name: hours for hours, names in _ZONE_NAMES.items() for name in names.split()}
 
+_REGIONS = {"et": "new_york", "ct": "chicago", "mt": "denver", "pt": "los_angeles"}
+
 _ISO_MONTHS = {names[:3].title(): f"{month:02}" for month, names in enumerate(_MONTH_NAMES, 1)}
 _RFC_2822 = re.compile(
     rf"[A-Za-z]{{3}}, ([0-9]{{2}}) ({'|'.join(_ISO_MONTHS)}) (20[0-9]{{2}}) "
-    r"([012][0-9]:[0-9]{2}:[0-9]{2}) (?:GMT|([+-][01][0-9][0-5][0-9]))"
+    r"([012][0-9]:[0-9]{2}:[0-9]{2}) (?:GMT|([+-](?:0[0-9]|1[0-4])[0-5][0-9]))"
 )
 _COMPACT = re.compile(r"^(\d{4})(\d\d)(\d\d)(?:t?(\d\d)(\d\d)(\d\d))?(?=z?$|[+-])")
 _TIME = re.compile(
     r"(?<![\d:])(?P<hour>\d{1,3})[:h](?P<minute>\d\d?)(?::(?P<second>\d\d?)(?:[.,](?P<fraction>\d+))?)?"
     r"(?![\d:])(?: ?(?P<half>[ap])\.?m\b\.?)?(?: uhr)?,?"
-    r"(?: ?(?P<zone>[a-z]{1,5})\b)?"
-    r"(?: ?(?P<sign>[+-]) ?(?P<hours>\d\d?):?(?P<minutes>[0-5]\d)?0?\b| 0000\b)?"
+    r"(?: ?(?P<zone>(?:[a-z]+ ){1,4}time\b|[a-z][a-z_/]*))?"
+    r"(?: ?(?P<sign>[+-]| (?=0\d{3}\b)) ?(?P<hours>\d\d??):?(?P<minutes>[0-5]\d)?(?:(?<=0000)0)?\b)?"
 )
 _COMMENT = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _NUMBER = re.compile(r"[0-9]+")
@@ -98,8 +102,8 @@ def _parse_loosely(text: str) -> datetime:
     year, month, day = _day(f"{text[: time.start()]} {text[time.end() :]}" if time else text)
     if not 1900 <= year <= 9000:
         raise ValueError("a placeholder year")
-    midnight = datetime(year, month, day, tzinfo=UTC)
-    return midnight + _time_of_day(time) - _offset(time) if time else midnight
+    midnight = datetime(year, month, day, tzinfo=_zone(time) if time else UTC)
+    return (midnight + _time_of_day(time)).astimezone(UTC) if time else midnight
 
 
 def _day(text: str) -> tuple[int, int, int]:
@@ -134,10 +138,20 @@ def _time_of_day(time: re.Match[str]) -> timedelta:
     return timedelta(hours=hour, minutes=minute, seconds=second, milliseconds=milliseconds)
 
 
-def _offset(time: re.Match[str]) -> timedelta:
+def _zone(time: re.Match[str]) -> tzinfo:
     if time["sign"] and int(time["hours"]) <= 14:
         offset = timedelta(hours=int(time["hours"]), minutes=int(time["minutes"] or 0))
-        return -offset if time["sign"] == "-" else offset
-    if time["sign"] or (zone := time["zone"] or "utc") not in _ZONES:
-        raise ValueError("no such zone")
-    return timedelta(hours=_ZONES[zone])
+        return timezone(-offset if time["sign"] == "-" else offset)
+    name = time["zone"] or "utc"
+    if " " in name:  # "eastern daylight time"
+        name = "".join(word[0] for word in name.split())
+    if name in _ZONES and not time["sign"]:
+        return timezone(timedelta(hours=_ZONES[name]))
+    if region := _region_names().get(f"america/{_REGIONS[name]}" if name in _REGIONS else name):
+        return ZoneInfo(region)
+    raise ValueError("no such zone")
+
+
+@cache
+def _region_names() -> dict[str, str]:
+    return {name.lower(): name for name in available_timezones() if "/" in name}

@@ -2,13 +2,14 @@
 
 import re
 from contextlib import suppress
+from itertools import islice
 
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser, ParseError
 from lxml import etree
 
 from podsync.errors import FeedError
-from podsync.parse.limits import MAX_TAGS
+from podsync.parse.limits import MAX_NAMESPACE_TEXT, MAX_TAGS, MAX_URL
 from podsync.parse.problems import Report
 
 type Element = etree._Element
@@ -19,6 +20,9 @@ _LANDMARK = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _PROLOG_MARKUP = re.compile(rb"\xef\xbb\xbf|<\?[^<>]*>|<!--.*?(?:-->|\Z)|<!DOCTYPE.*", re.DOTALL)
+# Its group is set if the declaration is short. A few short ones cannot reach the limits.
+_DECLARATION = re.compile(rb"""xml(?:ns|:base)(?=([^"']{0,40}+(?:"[^"]{0,200}+"|'[^']{0,200}+'))?)""")
+_FEW_DECLARATIONS = MAX_NAMESPACE_TEXT // 240
 _MAX_PROLOG = 2**20
 
 
@@ -61,9 +65,33 @@ def parse_strictly(document: bytes) -> Element | None:
         collect_ids=False,
     )
     try:
-        return etree.fromstring(document, parser)
+        root = etree.fromstring(document, parser)
     except etree.XMLSyntaxError:
         return None
+    declarations = [match[1] for match in islice(_DECLARATION.finditer(document), _FEW_DECLARATIONS)]
+    if len(declarations) == _FEW_DECLARATIONS or not all(declarations):
+        _refuse_amplifiers(root)
+    return root
+
+
+def _refuse_amplifiers(root: Element) -> None:
+    """A namespace or base URL is written once and copied for every element, as an entity would be."""
+    totals = [0]
+    for event, declaration in etree.iterwalk(root, ("start-ns", "end-ns")):
+        if event == "end-ns":
+            totals.pop()
+            continue
+        totals.append(totals[-1] + len(declaration[0] or "") + len(declaration[1]))
+        if totals[-1] > MAX_NAMESPACE_TEXT:
+            raise not_a_feed(f"its namespace declarations are over {MAX_NAMESPACE_TEXT:,} characters")
+    if root.xpath(f"boolean(//@xml:base[string-length() > {MAX_URL}])"):
+        raise not_a_feed(f"an xml:base is over {MAX_URL:,} characters")
+
+
+def text_of(element: Element) -> str:
+    if len(element):
+        return etree.tostring(element, method="text", encoding="unicode", with_tail=False).strip()
+    return (element.text or "").strip()
 
 
 def not_a_feed(why: str) -> FeedError:

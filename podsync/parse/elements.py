@@ -9,21 +9,18 @@ from lxml import etree
 
 from podsync.parse import values
 from podsync.parse.dates import parse_date
-from podsync.parse.document import Element
+from podsync.parse.document import Element, text_of
 from podsync.parse.escapes import unescape_references
-from podsync.parse.limits import MAX_NOTES, MAX_NOTES_DEPTH, MAX_TEXT, MAX_URL
+from podsync.parse.limits import MAX_ATTRIBUTES, MAX_NOTES, MAX_NOTES_DEPTH, MAX_TEXT, MAX_URL
 from podsync.parse.notes import sanitize_within_limits
-from podsync.parse.reader import Read, Reader, local_name
-
-# Turns trimmed, non-empty text found in an element into a value, or reports it and gives None.
-type Convert = Callable[[str, Element, Reader], Any]
+from podsync.parse.reader import Content, Convert, Read, Reader, local_name
 
 _NOTES_LIMITS = {
     "field_too_long": f"the notes were cut to {MAX_NOTES:,} characters",
     "too_deep": f"the notes nest over {MAX_NOTES_DEPTH} tags deep and were kept as plain text",
 }
 _XML_ONLY = re.compile(r"(?<=<)[\w.-]+:|(?<=</)[\w.-]+:")
-_EMPTY_PAIR = re.compile(r"<(?!br\b)(\w+)([^<>]*)/>")
+_EMPTY_PAIR = re.compile(r"<(?!br\b)(\w++)([^<>]*)/>", re.IGNORECASE)
 
 
 def as_text(text: str, element: Element, reader: Reader) -> str | None:
@@ -42,7 +39,7 @@ def as_verbatim(text: str, element: Element, reader: Reader) -> str:
 
 
 def as_token(text: str, element: Element, reader: Reader) -> str:
-    return as_verbatim(text.lower(), element, reader)
+    return (text if len(text) <= MAX_TEXT else as_verbatim(text, element, reader)).lower()
 
 
 def as_url(text: str, element: Element, reader: Reader) -> str | None:
@@ -70,27 +67,18 @@ as_number = _checked(values.parse_number, "bad_value")
 as_flag = _checked(values.parse_flag, "bad_value")
 
 
-def text_of(element: Element) -> str:
-    if len(element):
-        return etree.tostring(element, method="text", encoding="unicode", with_tail=False).strip()
-    return (element.text or "").strip()
-
-
 def attributes_of(element: Element) -> dict[str, str]:
     """Names in lower case, values trimmed."""
-    return {name.lower(): value.strip() for name, value in element.items()}  # type: ignore[misc]
+    attributes = element.attrib
+    if len(attributes) <= MAX_ATTRIBUTES:
+        pairs: Any = attributes.items()
+    else:
+        pairs = [(name, attributes[name]) for name in attributes.keys()[:MAX_ATTRIBUTES]]
+    return {name.lower(): value.strip() for name, value in pairs}
 
 
 def children_named(element: Element, name: str) -> list[Element]:
     return [child for child in element if local_name(child) == name]
-
-
-def content(convert: Convert) -> Read:
-    def read(element: Element, reader: Reader) -> Any:
-        text = text_of(element)
-        return convert(text, element, reader) if text else None
-
-    return read
 
 
 def attribute(name: str, convert: Convert) -> Read:
@@ -103,10 +91,14 @@ def attribute(name: str, convert: Convert) -> Read:
 
 def child(name: str, read_child: Read) -> Read:
     """The first child of that name that gives a value."""
-    return lambda element, reader: next(
-        (value for node in children_named(element, name) if (value := read_child(node, reader)) is not None),
-        None,
-    )
+
+    def read(element: Element, reader: Reader) -> Any:
+        for node in children_named(element, name):
+            if (value := read_child(node, reader)) is not None:
+                return value
+        return None
+
+    return read
 
 
 def children(name: str, read_child: Read) -> Read:
@@ -136,45 +128,43 @@ def record(
     *, needs: str | None = None, defaults: dict[str, Any] | None = None, **parts: Read | tuple[str, Convert]
 ) -> Read:
     """A dict of the parts that have a value. A pair is an attribute's name in lower case and its type."""
+    reads = [(key, part) for key, part in parts.items() if not isinstance(part, tuple)]
+    typed = [(key, *part) for key, part in parts.items() if isinstance(part, tuple)]
 
     def read(element: Element, reader: Reader) -> dict[str, Any] | None:
         attributes = attributes_of(element)
-        found = dict(defaults or ())
-        for key, part in parts.items():
-            if not isinstance(part, tuple):
-                value = part(element, reader)
-            elif text := attributes.get(part[0]):
-                value = part[1](text, element, reader)
-            else:
-                continue
-            if value is not None:
+        found = defaults.copy() if defaults else {}
+        for key, name, convert in typed:
+            if (text := attributes.get(name)) and (value := convert(text, element, reader)) is not None:
+                found[key] = value
+        for key, read_part in reads:
+            if (value := read_part(element, reader)) is not None:
                 found[key] = value
         return found if (needs in found if needs else found) else None
 
     return read
 
 
-text = content(as_text)
-token = content(as_token)
-url = content(as_url)
-date = content(as_date)
-flag = content(as_flag)
-integer = content(as_integer)
-number = content(as_number)
+text = Content(as_text)
+token = Content(as_token)
+url = Content(as_url)
+date = Content(as_date)
+flag = Content(as_flag)
+integer = Content(as_integer)
+number = Content(as_number)
 
 
 def notes(element: Element, reader: Reader) -> str | None:
     """HTML, whether escaped, in CDATA or written as child elements."""
-    return sanitized(_inner_html(element) if len(element) else element.text, element, reader)
+    markup = _inner_html(element) if len(element) else element.text
+    return sanitized(markup, element, reader) if markup else None
 
 
 def plain_notes(element: Element, reader: Reader) -> str | None:
     return sanitized(html.escape(text_of(element), quote=False), element, reader)
 
 
-def sanitized(markup: str | None, element: Element, reader: Reader) -> str | None:
-    if not markup:
-        return None
+def sanitized(markup: str, element: Element, reader: Reader) -> str | None:
     result, exceeded = sanitize_within_limits(markup, reader.base_url(element))
     if exceeded:
         reader.problem(exceeded, _NOTES_LIMITS[exceeded])

@@ -19,8 +19,8 @@ _IMAGE_FILE = re.compile(r"[^?#]*\.(?:jpe?g|png|gif|webp|avif|svg)(?:[?#]|$)", r
 
 def playable_file(element: Element, reader: Reader) -> Enclosure | None:
     """Audio or video, by its type or its file name."""
-    attributes = attributes_of(element)
-    address, kind = _address(element, attributes), attributes.get("type") or attributes.get("medium", "")
+    address, attributes = _file_of(element)
+    kind = attributes.get("type") or attributes.get("medium", "")
     if kind.lower().startswith(_PLAYABLE_TYPES) or _PLAYABLE_FILE.match(address):
         return enclosure(address, attributes, element, reader)
     return None
@@ -28,8 +28,7 @@ def playable_file(element: Element, reader: Reader) -> Enclosure | None:
 
 def other_file(element: Element, reader: Reader) -> Enclosure | None:
     """Anything but an image: hosts mislabel audio, and some shows publish a PDF."""
-    attributes = attributes_of(element)
-    address = _address(element, attributes)
+    address, attributes = _file_of(element)
     if attributes.get("type", "").lower().startswith("image") or _IMAGE_FILE.match(address):
         return None
     return enclosure(address, attributes, element, reader)
@@ -47,10 +46,12 @@ def enclosure(address: str, attributes: dict[str, str], element: Element, reader
     )
 
 
-def _address(element: Element, attributes: dict[str, str]) -> str:
+def _file_of(element: Element) -> tuple[str, dict[str, str]]:
+    attributes = attributes_of(element)
     if address := attributes.get("url") or attributes.get("href"):
-        return address
-    # RSS 1.0 names the file in rdf:resource, and some hand-written feeds in the text.
-    resource = next((value for name, value in attributes.items() if name.endswith("}resource")), "")
+        return address, attributes
+    # RSS 1.0 puts the attributes in namespaces, and some hand-written feeds give the URL as text.
+    attributes = {name.rpartition("}")[2]: value for name, value in attributes.items()}
     text = (element.text or "").strip()
-    return resource or (text if text.startswith("http") else "")
+    address = attributes.get("resource") or attributes.get("url") or (text if text.startswith("http") else "")
+    return address, attributes

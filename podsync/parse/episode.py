@@ -6,7 +6,7 @@ from podsync.parse.model import Episode
 from podsync.parse.namespaces import ITEM_RULES
 from podsync.parse.reader import Reader, Table
 
-_NOT_DETAILS = {"guid", "title", "publish_date", "update_date", "enclosure"}
+_NOT_DETAILS = {"guid", "title", "publish_date", "enclosure"}
 
 FULL_ITEM = Table(ITEM_RULES)
 SLIM_ITEM = Table(pair for pair in ITEM_RULES if pair[1].field in {*_NOT_DETAILS, "episode_type"})
@@ -18,11 +18,10 @@ def read_episode(item: Element, reader: Reader, slim: bool) -> Episode | None:
     fields = reader.fields(list(item), SLIM_ITEM if slim else FULL_ITEM)
     if (enclosure := fields.pop("enclosure", None)) is None:
         return None
-    updated = fields.pop("update_date", None)
     return Episode(
         fields.pop("guid", None),
         fields.pop("title", None),
-        fields.pop("publish_date", updated),
+        fields.pop("publish_date", None),
         enclosure[0],
         enclosure[1],
         enclosure[2],

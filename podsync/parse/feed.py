@@ -38,11 +38,13 @@ def _outline(body: bytes, context: bytes, known: Container[int], report: Report)
     if root == "opml":
         raise not_a_feed("it is an OPML list of feeds")
     document = within_tag_limit(data[start:], report)
-    outline = outline_of(document, context, known) or outline_of(
-        repair(document, report, first_line=data.count(b"\n", 0, start) + 1), context, known
-    )
+    first_line = data.count(b"\n", 0, start) + 1
+    del data  # it may be a 30 MiB copy
+    if (outline := outline_of(document, context, known)) is None:
+        document = repair(document, report, first_line)
+        outline = outline_of(document, context, known)
     if outline is None:
-        raise not_a_feed("its XML is damaged beyond repair")
+        raise not_a_feed("its XML is damaged beyond repair" if document else "its first tag is damaged")
     if (
         root == "rdf"
         and not outline.items

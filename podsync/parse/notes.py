@@ -12,9 +12,12 @@ from podsync.parse.values import clean_url
 
 _TAG_NAME = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*)")
 _TAG = re.compile(r"<[/a-zA-Z][^<>]*>")
+_BLOCK_START = re.compile(r"<(?:p|h[1-6]|ul|ol)[\s>]", re.IGNORECASE)
+_EMBEDDED_FILE = re.compile(r"data:[\w/+.-]{1,50};base64,[A-Za-z0-9+/=]+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _NEVER_NESTED = {"br", "hr", "img", "p", "li", "td", "th", "tr", "wbr"}
 _FEW_TAGS = 400  # too few to be slow, however they nest
+_MAX_WORK = 64_000_000  # characters times tags; escaping an ampersand also scans the text, but faster
 
 
 def sanitize_html(text: str, base_url: str) -> str:
@@ -27,16 +30,27 @@ def sanitize_within_limits(text: str, base_url: str) -> tuple[str, str | None]:
     if not ("<" in text or "&" in text or ">" in text or len(text) > MAX_NOTES):
         return text.strip(), None
     exceeded = None
-    if len(text) > MAX_NOTES_SOURCE:
+    if len(text) > MAX_NOTES and len(text := _EMBEDDED_FILE.sub("data:", text)) > MAX_NOTES_SOURCE:
         text, exceeded = text[:MAX_NOTES_SOURCE], "field_too_long"
     if len(text) > 3 * _FEW_TAGS and text.count("<") > _FEW_TAGS and _too_deep(text):
         text, exceeded = _TAG.sub(" ", text).replace("<", "&lt;"), "too_deep"
-    clean = _cleaner(base_url).clean
-    text, keep = clean(text), MAX_NOTES
+    cleaner = _cleaner(base_url)
+    text, keep = _clean(text, cleaner), MAX_NOTES
     while len(text) > MAX_NOTES:
-        keep -= MAX_NOTES // 50  # room for the tags that the cut leaves open
-        text, exceeded = clean(text[:keep]), "field_too_long"
+        keep = keep * 9 // 10 if keep < MAX_NOTES else keep - 2000  # room to close the tags left open
+        text, exceeded = _clean(text[:keep], cleaner), "field_too_long"
     return text.strip(), exceeded
+
+
+def _clean(text: str, cleaner: nh3.Cleaner) -> str:
+    """HTML repeats an unclosed tag in each later paragraph, so the work is bounded by cleaning in parts."""
+    if len(text) ** 2 <= _MAX_WORK or len(text) * (text.count("<") + text.count("&") // 20) <= _MAX_WORK:
+        return cleaner.clean(text)
+    third = len(text) // 3
+    boundary = _BLOCK_START.search(text, third, 2 * third) or _TAG.search(text, third, 2 * third)
+    middle = boundary.start() if boundary else len(text) // 2
+    head = _clean(text[:middle], cleaner)
+    return head if len(head) > MAX_NOTES else head + _clean(text[middle:], cleaner)
 
 
 def strip_tags(markup: str) -> str:

@@ -22,10 +22,11 @@ from podsync.parse.namespaces import tag_namer
 _MARKER = f"m{secrets.token_hex(8)}"  # random, so that no feed can hold one
 _OPEN, _CLOSE = f"<{_MARKER}>".encode(), f"</{_MARKER}>".encode()
 _REST_OF_TAG = rb"""(?:\s(?:[^<>"']|"[^"]*+"|'[^']*+')*+)?(?<!/)>"""
-_OPENING = re.compile(rb"<feed%b|<rss%b(?:\s|<!--.*?-->)*+<channel%b" % ((_REST_OF_TAG,) * 3), re.DOTALL)
-_COMMENT = re.compile(rb"<!--.*?-->", re.DOTALL)
+_OPENING = re.compile(
+    rb"(<feed%b)|(<rss%b)(?:\s|<!--.*?-->)*+(<channel%b)" % ((_REST_OF_TAG,) * 3), re.DOTALL
+)
 _BOUNDS = {
-    name: (re.compile(rb"<%b[\s>]" % name).search, re.compile(rb"</%b>" % name).search)
+    name: (re.compile(rb"<%b[\s>]" % name).search, re.compile(rb"</%b\s*>" % name).search)
     for name in (b"item", b"entry")
 }
 _ITEMS = ("rss:item", "atom:entry")
@@ -49,8 +50,19 @@ def _from_tree(document: bytes, context: bytes) -> Outline | None:
         return None
     name_of = tag_namer(root.tag)
     channel, items = _sort_children(root, name_of)
+    if name_of(root.tag) != "atom:feed":
+        items += _detach_misplaced(root, set(items))
     seed = xxh3_64_intdigest(b"tree" + context + root.tag.encode())
     return Outline(name_of, channel, [(_tree_hash(item, seed), item) for item in items[: MAX_ITEMS + 1]])
+
+
+def _detach_misplaced(root: Element, placed: set[Element]) -> list[Element]:
+    """Items inside another item or an unknown tag, where a missing or stray end tag put them."""
+    found = [item for item in root.iter("item") if len(item) and item not in placed]
+    for item in reversed(found):
+        if (parent := item.getparent()) is not None:
+            parent.remove(item)
+    return found
 
 
 def _tree_hash(item: Element, seed: int) -> int:
@@ -79,7 +91,7 @@ def _from_pieces(document: bytes, context: bytes, known: Container[int]) -> Outl
     if not (opening := _OPENING.match(document)):
         return None
     is_atom = document.startswith(b"<feed")
-    seed = xxh3_64_intdigest(b"raw" + context + _COMMENT.sub(b"", opening[0]))
+    seed = xxh3_64_intdigest(b"raw" + context + b"".join(opening.groups(b"")))
     pieces = _cut(document, opening.end(), b"entry" if is_atom else b"item")
     marked, slots = _mark(document, pieces, seed, known)
     if not slots or (root := parse_strictly(marked)) is None:

@@ -2,15 +2,31 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any
 
-from podsync.parse.document import Element
+from podsync.parse.document import Element, text_of
 from podsync.parse.limits import MAX_LIST
 from podsync.parse.problems import Report, quoted
 from podsync.parse.values import clean_url
 
 type Read = Callable[[Element, Reader], Any]
-type _Plan = list[tuple[str, bool, list[tuple[int, Read]]]]
+# Turns trimmed, non-empty text found in an element into a value, or reports it and gives None.
+type Convert = Callable[[str, Element, Reader], Any]
+# The field, the child's index, and how to read it: a `Convert` of its text saves a call on the hot path.
+type _Step = tuple[str, int, Read, Convert | None]
+type _Plan = tuple[list[_Step], list[tuple[str, list[tuple[int, Read]]]]]
+
+
+@dataclass(frozen=True, slots=True)
+class Content:
+    """Reads an element's text."""
+
+    convert: Convert
+
+    def __call__(self, element: Element, reader: Reader) -> Any:
+        text = text_of(element)
+        return self.convert(text, element, reader) if text else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,28 +74,37 @@ class Reader:
             if len(self._plans) > 500:
                 self._plans.clear()
             plan = self._plans[shape] = self._plan(children, table)
-        fields = {}
-        for field, many, sources in plan:
-            if many:
-                if values := [value for index, read in sources for value in read(children[index], self)]:
-                    fields[field] = self.limited(values, field)
+        fields: dict[str, Any] = {}
+        for field, index, read, convert in plan[0]:
+            if field in fields:
                 continue
-            for index, read in sources:
-                if (value := read(children[index], self)) is not None:
-                    fields[field] = value
-                    break
+            child = children[index]
+            if convert and not len(child):
+                value = convert(text, child, self) if (text := (child.text or "").strip()) else None
+            else:
+                value = read(child, self)
+            if value is not None:
+                fields[field] = value
+        for field, sources in plan[1]:
+            if values := [value for index, read in sources for value in read(children[index], self)]:
+                fields[field] = self.limited(values, field)
         return fields
 
     def _plan(self, children: Sequence[Element], table: Table) -> _Plan:
-        found: dict[str, list[tuple[int, int, Rule]]] = {}
-        for index, child in enumerate(children):
-            for rule in table.rules.get(self.name_of(child.tag), ()):
-                found.setdefault(rule.field, []).append((rule.rank, index, rule))
-        plan: _Plan = []
-        for field in sorted(found, key=table.field_order.__getitem__):
-            matches = sorted(found[field], key=lambda match: match[:2])
-            plan.append((field, matches[0][2].many, [(index, rule.read) for _, index, rule in matches]))
-        return plan
+        matches = [
+            (table.field_order[rule.field], rule.rank, index, rule)
+            for index, child in enumerate(children)
+            for rule in table.rules.get(self.name_of(child.tag), ())
+        ]
+        steps: list[_Step] = []
+        lists: dict[str, list[tuple[int, Read]]] = {}
+        for _, _, index, rule in sorted(matches, key=itemgetter(0, 1, 2)):
+            if rule.many:
+                lists.setdefault(rule.field, []).append((index, rule.read))
+            else:
+                convert = rule.read.convert if isinstance(rule.read, Content) else None
+                steps.append((rule.field, index, rule.read, convert))
+        return steps, list(lists.items())
 
     def limited[T](self, values: list[T], what: str, limit: int = MAX_LIST) -> list[T]:
         if len(values) > limit:

@@ -3,6 +3,8 @@
 libxml2's own recovery is not used: after one fault it drops every later `&amp;`, which changes GUIDs.
 """
 
+import html
+import io
 import re
 from collections import Counter
 from dataclasses import dataclass
@@ -16,7 +18,7 @@ from podsync.parse.problems import Report
 
 _NAME = r"[A-Za-z_][A-Za-z0-9_.-]{0,200}+(?::[A-Za-z_][A-Za-z0-9_.-]{0,200}+)?"
 _MARKUP = re.compile(
-    rf"""<(?P<end>/?)(?P<name>{_NAME})
+    rf"""<(?P<end>/?)(?!xmlns:)(?P<name>{_NAME})
     (?:(?P<attributes>(?:\s*+{_NAME}\s*+=\s*+(?:"[^"]*+"|'[^']*+')){{0,200}}+\s*+/?)|(?P<sloppy>\s[^<>]*+))>
     |(?P<section><!\[CDATA\[|<!--)|<\?[^<>]*+>|<!(?i:doctype)[^<>]*+>""",
     re.VERBOSE,
@@ -37,14 +39,25 @@ _ALWAYS_EMPTY = {"br", "hr", "img"}
 
 
 def repair(document: bytes, report: Report, first_line: int = 1) -> bytes:
-    """`document` starts at its root element. Each kind of fault is reported once, where it first occurs."""
-    text = decode_mixed(document)
-    if text.encode() != document:
+    """`document` starts at its root element; the result is empty if that tag itself cannot be read.
+
+    Each kind of fault is reported once, where it first occurs.
+    """
+    parts = _Rewriter(_legal_text(document, report), report, first_line).run()
+    output = io.BytesIO()  # joining the text first would take four bytes a character for one emoji
+    output.writelines(map(str.encode, parts))
+    return output.getvalue()
+
+
+def _legal_text(document: bytes, report: Report) -> str:
+    try:
+        text = document.decode()
+    except UnicodeDecodeError:
         report.add("wrong_encoding", "bytes that are not UTF-8 were read as Windows-1252")
+        text = decode_mixed(document)
     if (legal := remove_illegal(text)) != text:
         report.add("repaired", "control characters were removed")
-    del text
-    return _Rewriter(legal, report, first_line).run().encode()
+    return legal
 
 
 @dataclass(slots=True)
@@ -67,10 +80,12 @@ class _Rewriter:
         self.open_keys: Counter[str] = Counter()
         self.prefixes: set[str] = set()
         self.reported: set[str] = set()
-        self.last_section_end = {start: text.rfind(end) for start, end in _SECTION_ENDS.items()}
+        self.section_ends = dict.fromkeys(_SECTION_ENDS, -1)
         self.last_root_end = max((match.start() for match in _ROOT_END.finditer(text)), default=-1)
 
-    def run(self) -> str:
+    def run(self) -> list[str]:
+        if not ((first := _MARKUP.match(self.text)) and first["name"]):
+            return []
         while (self.stack or not self.output) and (match := _MARKUP.search(self.text, self.position)):
             if self.stack and match.start() > self.position:
                 self.output.append(self._escaped(self.text[self.position : match.start()]))
@@ -82,7 +97,7 @@ class _Rewriter:
             elif match["name"]:
                 self._start_tag(match)
         self._finish()
-        return "".join(self.output)
+        return self.output
 
     def _note(self, message: str, code: str = "repaired", *, loss: bool = False) -> None:
         if message not in self.reported:
@@ -96,15 +111,34 @@ class _Rewriter:
         return escaped
 
     def _section(self, start: str) -> None:
-        if self.position <= self.last_section_end[start]:
-            end = self.text.index(_SECTION_ENDS[start], self.position) + 3
+        end = self._section_end(start)
+        if start != "<!--" and (meant_end := self._end_of_runaway(end)):
+            self._note("a comment or CDATA section is never closed")
+            self.output.append(html.escape(self.text[self.position : meant_end]))
+            self.position = meant_end
+        elif end < len(self.text):
             inside = self.text[self.position : end]
-            self.output.append(start + (inside if start != "<!--" else "\n" * inside.count("\n") + "-->"))
-            self.position = end
+            self.output.append(start + (inside if start != "<!--" else "\n" * inside.count("\n")))
+            self.output.append(_SECTION_ENDS[start])
+            self.position = end + 3
         elif self.position <= self.last_root_end:
             self._note("a comment or CDATA section is never closed")
         else:
             self.position = len(self.text)
+
+    def _section_end(self, start: str) -> int:
+        """Remembered, so that many unclosed sections do not each search the rest of the text."""
+        if self.section_ends[start] < self.position:
+            found = self.text.find(_SECTION_ENDS[start], self.position)
+            self.section_ends[start] = found if found >= 0 else len(self.text)
+        return self.section_ends[start]
+
+    def _end_of_runaway(self, end: int) -> int | None:
+        """Where a CDATA section should have ended, if it runs past its element and into the next section."""
+        if (next_start := self.text.find("<![CDATA[", self.position, end)) < 0:
+            return None
+        found = self.text.find(f"</{self.stack[-1].name}>", self.position, next_start)
+        return found if found >= 0 else None
 
     def _start_tag(self, match: re.Match[str]) -> None:
         name, key = match["name"], match["name"].lower()
@@ -130,15 +164,17 @@ class _Rewriter:
             found = _SLOPPY_ATTRIBUTE.findall(match["sloppy"].removesuffix("/"))
         else:
             found = _ATTRIBUTE.findall(match["attributes"])
-        values: dict[str, str] = {}
+        unique: dict[str, str] = {}
         for name, one_way, other_way in found:
             value = self._escaped(one_way or other_way).replace('"', "&quot;")
             if name.partition(":")[0] != "xmlns":
                 self._use_prefix(name)
-                values.setdefault(name, value)
+                # Two prefixes may name one namespace.
+                key = name if name.startswith("xml:") else name[max(name.find(":"), 0) :]
+                unique.setdefault(key, f' {name}="{value}"')
             elif name not in ("xmlns:xml", "xmlns:xmlns") and (value.strip() or name == "xmlns"):
-                values.setdefault(name, _namespace_uri(value))
-        return "".join(f' {name}="{value}"' for name, value in values.items())
+                unique.setdefault(name, f' {name}="{_namespace_uri(value)}"')
+        return "".join(unique.values())
 
     def _use_prefix(self, name: str) -> None:
         if ":" in name:
@@ -179,8 +215,7 @@ class _Rewriter:
             self._note("items after the end of the document were not read", "damaged", loss=True)
         elif self.text[self.position :].strip():
             self._note("text after the end of the XML was skipped")
-        if self.output:
-            self._declare_prefixes()
+        self._declare_prefixes()
 
     def _close_cut_off(self) -> None:
         self.position = len(self.text)
@@ -198,7 +233,8 @@ class _Rewriter:
     def _declare_prefixes(self) -> None:
         """On the root, where a declaration further in still overrides it."""
         root = self.output[0]
-        missing = sorted(name for name in self.prefixes - {"xml"} if f" xmlns:{name}=" not in root)
+        on_root = {name for name, *_ in _ATTRIBUTE.findall(root)}
+        missing = sorted(name for name in self.prefixes - {"xml"} if f"xmlns:{name}" not in on_root)
         declared = set(re.findall(r"xmlns:([\w.-]{1,201})", self.text)) if missing else set()
         if not declared.issuperset(missing):
             self.report.add("repaired", "a namespace prefix is not declared; it got its usual meaning")

@@ -13,6 +13,7 @@ _FLAGS = dict.fromkeys(["yes", "true", "1", "y", "on", "explicit"], True) | dict
 _AMOUNT = r"[0-9]{1,15}(?:[.,][0-9]{1,20})?"
 _DECIMAL = re.compile(rf"[+-]?{_AMOUNT}")
 _CLOCK = re.compile(rf"(?:(?:([0-9]{{0,9}}) ?: ?)?([0-9]{{0,9}}) ?: ?)?({_AMOUNT})")
+_USUAL_CLOCK = re.compile(r"(?:([0-9][0-9]?):)?([0-9][0-9]?):([0-9][0-9])")
 _UNITS = re.compile(
     rf"(?:p(?:0d)?t)?(?:({_AMOUNT}) ?(?:h|hrs?|hours?|std)[., ]*(?:and )?)?"
     rf"(?:({_AMOUNT}) ?(?:m|mn|mins?|minut[a-z]*|')[., ]*(?:and )?)?"
@@ -25,7 +26,7 @@ _SIZE = re.compile(r"(.{1,40}?) ?(?:([kmg])(i?)b?|b|bytes?)?")
 
 _WEB_SCHEME = re.compile(r"https?://", re.IGNORECASE)
 _WEB_URL = re.compile(r"(https?://)(?:[^/?#\\]*@)?([^/?#\\\s@:][^/?#\\\s@]*(?:[/?#].*)?)", re.IGNORECASE)
-_PLAIN_URL = re.compile(r"https?://[a-zA-Z0-9][a-zA-Z0-9.:-]*+/[ -~]*+")
+_PLAIN_START = re.compile(r"https?://[a-zA-Z0-9][a-zA-Z0-9.:-]*+/")
 _NOT_IN_URLS = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
 
 
@@ -33,7 +34,7 @@ def clean_url(text: str | None, base_url: str = "") -> str | None:
     """An absolute HTTP(S) URL without a user name or password. A valid one is kept as written."""
     if not text or len(url := text.strip()) > MAX_URL:
         return None
-    if _PLAIN_URL.fullmatch(url):
+    if _PLAIN_START.match(url) and url.isprintable():
         return url
     url = _absolute(_NOT_IN_URLS.sub("", url).strip(), base_url)
     match = _WEB_URL.fullmatch(url)
@@ -97,6 +98,11 @@ def _spelled_out(text: str) -> re.Match[str] | None:
 
 def parse_duration(text: str) -> int | None:
     """Whole seconds."""
+    if len(text) < 8 and text.isdecimal():
+        return int(text)
+    if match := _USUAL_CLOCK.fullmatch(text):
+        hours, minutes, whole_seconds = match.groups("0")
+        return int(hours) * 3600 + int(minutes) * 60 + int(whole_seconds)
     seconds = parse_seconds(text)
     return None if seconds is None else round(seconds)
 

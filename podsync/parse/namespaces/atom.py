@@ -1,11 +1,13 @@
 """Atom, as a feed of its own and as links inside RSS (paging, hubs)."""
 
+from itertools import chain
+
 from podsync.parse import elements as read
-from podsync.parse.document import Element
+from podsync.parse.document import Element, text_of
 from podsync.parse.enclosures import other_file, playable_file
 from podsync.parse.namespaces.rss import guid
 from podsync.parse.notes import strip_tags
-from podsync.parse.reader import Read, Reader, Rule
+from podsync.parse.reader import Read, Reader, Rule, local_name
 
 PREFIX = "atom"
 URIS = ["http://www.w3.org/2005/Atom", "http://purl.org/atom/ns#"]
@@ -23,7 +25,7 @@ def _link(relation: str, read_link: Read = _href) -> Read:
 
 
 def _line(element: Element, reader: Reader) -> str | None:
-    text = read.text_of(element)
+    text = text_of(element)
     if "html" in element.get("type", "").lower() and not len(element):
         text = strip_tags(text).strip()
     return read.as_text(text, element, reader)
@@ -32,6 +34,14 @@ def _line(element: Element, reader: Reader) -> str | None:
 def _notes(element: Element, reader: Reader) -> str | None:
     is_plain = element.get("type", "").lower() in ("text", "text/plain")
     return (read.plain_notes if is_plain else read.notes)(element, reader)
+
+
+def _updated(element: Element, reader: Reader) -> object:
+    """Stands in for a missing date, but not for an unreadable one."""
+    for sibling in chain(element.itersiblings(), element.itersiblings(preceding=True)):
+        if local_name(sibling) in ("published", "issued", "pubdate", "date", "updated"):
+            return None
+    return read.date(element, reader)
 
 
 _BOTH = [
@@ -58,7 +68,7 @@ ITEM = [
     Rule("summary", "description", _notes, rank=2),
     Rule("published", "publish_date", read.date, rank=1),
     Rule("issued", "publish_date", read.date, rank=1),
-    Rule("updated", "update_date", read.date),
+    Rule("updated", "publish_date", _updated, rank=3),
     Rule("link", "enclosure", _link("enclosure", playable_file), rank=1),
     Rule("link", "enclosure", _link("enclosure", other_file), rank=9),
 ]

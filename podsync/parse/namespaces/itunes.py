@@ -1,8 +1,8 @@
 """Apple's podcast tags."""
 
 from podsync.parse import elements as read
-from podsync.parse.document import Element
-from podsync.parse.reader import Read, Reader, Rule
+from podsync.parse.document import Element, text_of
+from podsync.parse.reader import Content, Read, Reader, Rule
 
 PREFIX = "itunes"
 URIS = [
@@ -34,12 +34,12 @@ def _one_of(*choices: str) -> Read:
         reader.unreadable("bad_value", element, text)
         return None
 
-    return read.content(convert)
+    return Content(convert)
 
 
 def _yes(element: Element, reader: Reader) -> bool | None:
     """Any other value means nothing."""
-    return read.text_of(element).lower() in ("yes", "true") or None
+    return text_of(element).lower() in ("yes", "true") or None
 
 
 _image = read.first(read.attribute("href", read.as_url), read.attribute("url", read.as_url), read.url)
@@ -53,7 +53,7 @@ _BOTH = [
     Rule("author", "author", read.text),
     Rule("image", "image_url", _image),
     Rule("explicit", "explicit", read.flag),
-    Rule("keywords", "keywords", read.content(_keywords)),
+    Rule("keywords", "keywords", Content(_keywords)),
     Rule("block", "blocked", _yes),
 ]
 CHANNEL = [
@@ -66,7 +66,7 @@ CHANNEL = [
 ]
 ITEM = [
     *_BOTH,
-    Rule("duration", "duration_seconds", read.content(read.as_duration)),
+    Rule("duration", "duration_seconds", Content(read.as_duration)),
     Rule("episode", "episode_number", read.number, rank=1),
     Rule("season", "season_number", read.integer, rank=1),
     Rule("episodetype", "episode_type", _one_of("full", "trailer", "bonus")),

@@ -19,7 +19,7 @@ from podsync.parse.elements import (
     record,
 )
 from podsync.parse.enclosures import Enclosure, enclosure
-from podsync.parse.reader import Read, Reader, Rule
+from podsync.parse.reader import Content, Read, Reader, Rule
 
 PREFIX = "podcast"
 URIS = [
@@ -174,15 +174,15 @@ _BOTH = [
     _each("location", "locations", _location),
     _each("funding", "funding", record(needs="url", url=_URL, label=read.text)),
     _each("value", "value", _value),
-    _each("txt", "txt", record(needs="text", text=read.content(as_verbatim), purpose=("purpose", as_token))),
+    _each("txt", "txt", record(needs="text", text=Content(as_verbatim), purpose=("purpose", as_token))),
     _each("image", "images", _image),
     Rule("images", "images", _srcset, rank=1, many=True),
     Rule("license", "license", record(name=read.text, url=_URL)),
 ]
 CHANNEL = [
     *_BOTH,
-    Rule("guid", "guid", read.content(_as_uuid)),
-    Rule("medium", "medium", read.content(as_verbatim)),
+    Rule("guid", "guid", Content(_as_uuid)),
+    Rule("medium", "medium", Content(as_verbatim)),
     Rule("locked", "locked", read.flag),
     Rule("locked", "locked_owner", read.attribute("owner", as_text)),
     _each("block", "blocks", record(needs="blocked", blocked=read.flag, platform=("id", as_token))),

@@ -3,7 +3,7 @@
 import hashlib
 
 from podsync.parse import elements as read
-from podsync.parse.document import Element
+from podsync.parse.document import Element, text_of
 from podsync.parse.enclosures import other_file, playable_file
 from podsync.parse.limits import MAX_TEXT
 from podsync.parse.reader import Reader, Rule
@@ -20,7 +20,7 @@ URIS = [
 
 def guid(element: Element, reader: Reader) -> str | None:
     """Exactly as written. Cutting a long one could make two the same, so its digest stands in."""
-    text = read.text_of(element)
+    text = text_of(element)
     if len(text) <= MAX_TEXT:
         return text or None
     reader.problem("field_too_long", f"the GUID is over {MAX_TEXT:,} characters; its SHA-256 is used instead")
