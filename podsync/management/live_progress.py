@@ -70,7 +70,8 @@ def _look(services: Services) -> Snapshot:
     groups = services.podcasts.aggregate([{"$sortByCount": {"$ifNull": ["$episode_sync_status", "pending"]}}])
     counts = {group["_id"]: group["count"] for group in groups}
     statuses = "".join(f", {count:,} {plain(status)}" for status, count in sorted(counts.items()))
-    totals = f"Podcasts: {sum(counts.values()):,}{statuses}. Episodes: {services.episodes.estimated_document_count():,}."
+    episodes = services.episodes.estimated_document_count()
+    totals = f"Podcasts: {sum(counts.values()):,}{statuses}. Episodes: {episodes:,}."
     recent = services.podcasts.find({ATTEMPT: {"$ne": None}}, FIELDS, sort=[(ATTEMPT, -1)], limit=ROWS)
     return Snapshot(totals, sorted((_row(services, podcast) for podcast in recent), key=lambda row: row.name))
 

@@ -22,11 +22,12 @@ def write_private(path: Path, text: str) -> None:
 
 
 @contextmanager
-def locked(path: Path, mode: int = fcntl.LOCK_EX) -> Iterator[None]:
+def locked(path: Path, mode: int = fcntl.LOCK_EX) -> Iterator[int]:
+    """A child that inherits the descriptor keeps the lock after the block."""
     descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
     try:
         fcntl.flock(descriptor, mode)
-        yield
+        yield descriptor
     finally:
         os.close(descriptor)
 

@@ -1,6 +1,6 @@
 """`python -m podsync.stack.keeper DATA_DIR`: runs MongoDB and Redis for as long as any command uses them.
 
-It writes one line to its starter: nothing but the line end when both are ready, else what went wrong.
+It inherits the keeper lock, and writes one line to its starter: empty when ready, else what went wrong.
 """
 
 import json
@@ -20,7 +20,7 @@ from podsync.stack.redis_server import RedisServer
 def keep(layout: Layout) -> None:
     finished = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
-    with locked(layout.keeper_lock), ExitStack() as running:
+    with ExitStack() as running:
         mongo = running.enter_context(MongoServer(layout.folder / "mongo").launch())
         redis = running.enter_context(RedisServer(layout.folder / "redis").start())
         mongo.wait_until_ready()

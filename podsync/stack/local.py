@@ -84,9 +84,14 @@ def _start_keeper(layout: Layout) -> None:
     layout.urls.unlink(missing_ok=True)
     command = python_module("podsync.stack.keeper", str(layout.folder.parent))
     layout.keeper_log.touch(mode=0o600)
-    with layout.keeper_log.open("wb") as log:
+    with layout.keeper_log.open("wb") as log, locked(layout.keeper_lock) as lock:
         keeper = subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=log, start_new_session=True
+            command,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=log,
+            pass_fds=[lock],
+            start_new_session=True,
         )
     _await_keeper(keeper, layout)
 

@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import threading
+import weakref
 from collections.abc import Sequence
 from typing import Any
 
@@ -51,6 +52,18 @@ def free_port(preferred: int = 0) -> int:
         listener = socket.create_server((LOOPBACK, 0))
     with listener:
         return int(listener.getsockname()[1])
+
+
+def reserve_port(owner: object) -> int:
+    """A port that nothing else is given while `owner` lives, so a server can start and restart on it."""
+    if sys.platform != "linux":
+        return free_port()
+    # Linux lets a server bind beside a socket that allows reuse and does not listen.
+    holder = socket.socket()
+    weakref.finalize(owner, holder.close)
+    holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+    holder.bind((LOOPBACK, 0))
+    return int(holder.getsockname()[1])
 
 
 def is_listening(port: int) -> bool:

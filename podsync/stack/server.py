@@ -24,7 +24,7 @@ class Server(ABC):
         self.password_file = self.folder / "password"
         self.password = self._kept_password() if auth else None
         self.log_file = self.folder / "log"
-        self.port = processes.free_port()
+        self.port = processes.reserve_port(self)
         self._process: processes.Process | None = None
 
     @property

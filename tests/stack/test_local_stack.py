@@ -14,7 +14,8 @@ from podsync.errors import PodsyncError, UsageError
 from podsync.settings import Settings
 from podsync.stack import programs, service_urls, with_service_urls
 from podsync.stack.redis_server import RedisServer
-from tests.stack.support import environment, processes_in, wait_for
+from tests.stack.support import environment, processes_in
+from tests.support.system import wait_for
 
 USER = """
 import json, sys

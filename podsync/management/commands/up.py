@@ -25,7 +25,7 @@ from podsync.store.migrations import migrate_patiently
 
 SERVER_PORT, FLOWER_PORT = 8000, 5555
 # The sample takes no other setting from the user, so it cannot reach their databases, webhook or Sentry.
-KEPT_IN_SAMPLE = ("api_token", "admin_token", "log_level")
+KEPT_IN_SAMPLE = ("api_token", "admin_token", "local_services", "log_level")
 SAMPLE_CLOCK = {"dispatch_seconds": 1, "favorite_interval_seconds": 5, "interval_seconds": 10}
 
 
@@ -53,7 +53,7 @@ def command(sources: tuple[str, ...], sample: bool) -> None:
 def _sample_settings(folder: str, *, fast: bool) -> dict[str, object]:
     """Only our own feeds are checked every few seconds; with real ones, the usual intervals hold."""
     defaults = {name: "" for name in Settings.model_fields if name not in KEPT_IN_SAMPLE}
-    return defaults | {"data_dir": folder, "allowed_networks": LOOPBACK} | (SAMPLE_CLOCK if fast else {})
+    return {**defaults, "data_dir": folder, "allowed_networks": LOOPBACK, **(SAMPLE_CLOCK if fast else {})}
 
 
 def _run(sources: Sequence[str], overrides: Mapping[str, object]) -> None:

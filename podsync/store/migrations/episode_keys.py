@@ -66,8 +66,9 @@ def _write_keys(episodes: Collection[Record]) -> None:
 
 
 def _assignments(episodes: Collection[Record]) -> Iterator[tuple[Any, Record]]:
-    groups = episodes.aggregate([{"$match": KEYLESS}, {"$group": {"_id": "$podcast_id"}}], allowDiskUse=True)
-    podcast_ids = [group["_id"] for group in groups if group["_id"] is not None]
+    waiting = KEYLESS | {"podcast_id": {"$ne": None}}
+    groups = episodes.aggregate([{"$match": waiting}, {"$group": {"_id": "$podcast_id"}}], allowDiskUse=True)
+    podcast_ids = [group["_id"] for group in groups]
     for chunk in batched(podcast_ids, PODCASTS_PER_QUERY, strict=False):
         query = {"podcast_id": {"$in": chunk}, "duplicate_of": None}
         with episodes.find(
