@@ -131,7 +131,8 @@ class Jobs:
         with self._redis.pipeline(transaction=False) as pipeline:
             for step in PRIORITY_STEPS:
                 key = f"{queue}{STEP_SEPARATOR}{step}" if step else queue
-                pipeline.llen(key).lindex(key, -1)  # type: ignore[union-attr]
+                pipeline.llen(key)
+                pipeline.lindex(key, -1)
             replies = pipeline.execute()
         now = time.time()
         stamps = [json.loads(oldest)["headers"].get("enqueued_at", now) for oldest in replies[1::2] if oldest]

@@ -15,6 +15,7 @@ from podsync.parse import EPISODE_DETAIL_FIELDS
 from podsync.parse.model import Episode
 
 CORE_FIELDS = ("guid", "title", "publish_date", "enclosure_url", "enclosure_type", "enclosure_length")
+BACKFILLED = (View.HISTORY.source, View.INDEX.source)
 ALWAYS_PRESENT = {"description": None, "duration_seconds": None}
 
 
@@ -39,6 +40,7 @@ class Context:
     slim: bool = False
     read_at: datetime | None = None  # when the document was asked for
     announce_after: datetime | None = None  # None: announce no new episode
+    latest: datetime | None = None  # the newest publish date that the feed had before
     announce_edits: bool = False
     announce_gone: bool = False
     window_start: datetime | None = None
@@ -101,8 +103,17 @@ def _update(change: Change, match: Match, stored: Stored, context: Context, *, q
         return
     _write(change, stored, fields, context, cleared)
     change.visible |= edited or stored.missed_at is not None
-    if edited and context.announce_edits and not quiet:
+    if _is_news(match.item, stored, context):
+        change.events.append(episode_event("episode.added", context.podcast_id, stored.id, match.item))
+    elif edited and context.announce_edits and stored.source not in BACKFILLED and not quiet:
         change.events.append(episode_event("episode.updated", context.podcast_id, stored.id, match.item))
+
+
+def _is_news(item: Episode, stored: Stored, context: Context) -> bool:
+    """A backfill may store a new episode, in silence, just before the feed shows it to us."""
+    if stored.source not in BACKFILLED or context.view is View.PUSH or not context.announce_after:
+        return False
+    return (item.publish_date or EPOCH) > (context.latest or context.now)
 
 
 def _edits(match: Match, stored: Stored, context: Context) -> tuple[dict[str, Any], list[str], bool]:

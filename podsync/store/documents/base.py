@@ -13,7 +13,7 @@ NOT_BLANK = {"$gt": ""}
 
 class Base(Document):
     # Not strict: the app may keep fields of its own. Only `migrate` builds indexes.
-    meta = {"abstract": True, "strict": False, "auto_create_index": False}
+    meta: Record = {"abstract": True, "strict": False, "auto_create_index": False}
 
 
 def index_models(document: type[Base]) -> list[IndexModel]:

@@ -42,12 +42,15 @@ class Podcast(Base):
     local = BooleanField(default=False)
     paused = BooleanField(default=False)
     private = BooleanField(default=False)
+    private_while_blocked = BooleanField()  # only the feed's block tag makes it private
     live_items = ListField(DictField())
+    live_announced_at = DateTimeField()  # by a ping
 
     feed_host = StringField()
     previous_feed_urls = ListField(StringField())
     same_as = DynamicField()  # the podcast that held this URL first
     url_keys = ListField(StringField())  # the URLs, old and current, that lead to this podcast
+    move_unannounced = BooleanField()
     declared_move = DictField()  # {url, retry_at}: a move that the feed declares and we could not verify
 
     next_episode_sync_at = DateTimeField()
@@ -55,6 +58,7 @@ class Podcast(Base):
     last_episode_sync_success_at = DateTimeField()
     last_episode_sync_duration_ms = IntField()
     episode_sync_interval_seconds = FloatField()  # the gap promised at the last success
+    episode_sync_promised_since = DateTimeField()  # favourited or resumed: lateness counts from here
     episode_sync_reason = StringField()
     episode_sync_not_before = DateTimeField()  # the host's Retry-After
     episode_sync_again = BooleanField()  # something asked for a sync while one was running
@@ -70,6 +74,7 @@ class Podcast(Base):
     episode_sync_full_at = DateTimeField()  # when to bypass them next
     body_digest = BinaryField()
     show_digest = BinaryField()
+    show_fields = ListField(StringField())  # the details that came from the feed, and so are ours to clear
     listing = BinaryField()
 
     episode_sync_status = StringField(choices=SYNC_STATUSES, default="pending")

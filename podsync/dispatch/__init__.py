@@ -1,0 +1,1 @@
+"""Which podcasts are due, and handing them to the workers."""

@@ -1,0 +1,1 @@
+"""Filling in the episodes that a feed no longer lists."""

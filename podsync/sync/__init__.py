@@ -1,0 +1,1 @@
+"""One check of one podcast: fetch, read, write, and record the outcome."""

@@ -1,0 +1,91 @@
+"""Works out what storing a fetched feed would write."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+
+from bson import ObjectId
+
+from podsync import clock
+from podsync.cadence import learn
+from podsync.clock import EPOCH
+from podsync.episodes import journal, listing
+from podsync.episodes.changes import Change, Context, describe
+from podsync.episodes.listing import Row
+from podsync.episodes.model import Stored, View
+from podsync.episodes.reconcile import reconcile
+from podsync.errors import FeedError
+from podsync.services import Services
+from podsync.store.documents import Record
+from podsync.sync import show as shows
+from podsync.sync.reading import Reading
+
+RECENT = timedelta(days=7)
+
+
+@dataclass(slots=True)
+class Draft:
+    """What storing a feed would write."""
+
+    change: Change
+    rows: list[Row]
+    with_episodes: Record  # the podcast's fields that must change together with the events
+    afterwards: Record  # those that may only be stored once the episodes are
+    cleared: list[str] = field(default_factory=list)
+
+
+def draft_feed(services: Services, podcast: Record, reading: Reading, view: View, began: datetime) -> Draft:
+    now, show = clock.now(), reading.feed.show
+    stored = reading.load_stored(services, podcast["_id"])
+    if not reading.has_episodes and (stored or view is View.PARTIAL):
+        cause = "is cut off before its first episode" if reading.feed.partial else "has no episodes any more"
+        raise FeedError(
+            "empty_feed", f"the feed {cause}; what is stored stays", status=reading.response.status
+        )
+    plan = reconcile(reading.feed.episodes, stored, view, skipped=len(reading.skipped_ids()))
+    window_start = listing.window_start(reading.rows(), now)
+    imported = bool(podcast.get("announce_after"))
+    context = Context(
+        podcast["_id"],
+        view,
+        now,
+        journal.next_revision(podcast),
+        slim=reading.slim,
+        read_at=began,
+        announce_after=podcast.get("announce_after") or _after_adopted(podcast, stored, now),
+        latest=podcast.get("latest_episode_publish_date"),
+        announce_edits=imported,
+        announce_gone=imported,
+        window_start=window_start,
+    )
+    change = describe(plan, context)
+    change.events += shows.live_events(podcast, show, now)
+    rows = reading.rows(change)
+
+    details, cleared = shows.details(podcast, show, slim=reading.slim, whole=view is View.WHOLE)
+    change.visible |= bool(details)
+    together = {"live_items": show.live_items} | ({"changed_at": now} if change.visible else {})
+    cadence = learn(
+        listing.publish_times(rows),
+        show.schedule if view is View.WHOLE else None,
+        now,
+        previous=podcast.get("cadence"),
+        last_success_at=podcast.get("last_episode_sync_success_at"),
+    )
+    afterwards = details | {"cadence": cadence}
+    if view is View.WHOLE:
+        together["announce_after"] = window_start or min(listing.earliest(rows) or EPOCH, now)
+        # An episode that the app stored under an id of another type has no place in a listing.
+        packable = all(isinstance(episode_id, ObjectId) for episode_id in change.ids.values())
+        afterwards["listing"] = listing.pack(rows) if packable else None
+    else:
+        afterwards["listing"] = None
+    return Draft(change, rows, together, afterwards, cleared)
+
+
+def _after_adopted(podcast: Record, stored: Sequence[Stored], now: datetime) -> datetime | None:
+    """A first import announces nothing. After adopted episodes, what is newer and recent is news."""
+    if not podcast.get("last_episode_sync_success_at"):
+        stored = [old for old in stored if old.fence is None]
+    dates = [old.publish_date for old in stored if old.publish_date and old.publish_date <= now]
+    return max(clock.after(max(dates), 0.001), now - RECENT) if dates else None
