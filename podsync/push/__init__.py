@@ -1,0 +1,1 @@
+"""News that is pushed: WebSub and Podping in, webhooks out."""
