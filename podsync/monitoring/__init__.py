@@ -1,0 +1,1 @@
+"""Health figures, metrics, alerts and the rollout gate."""
