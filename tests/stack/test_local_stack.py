@@ -14,8 +14,8 @@ from podsync.errors import PodsyncError, UsageError
 from podsync.settings import Settings
 from podsync.stack import programs, service_urls, with_service_urls
 from podsync.stack.redis_server import RedisServer
-from tests.stack.support import environment, processes_in
-from tests.support.system import wait_for
+from tests.stack.support import PODSYNC, environment, processes_in
+from tests.support.system import Process, wait_for
 
 USER = """
 import json, sys
@@ -40,6 +40,11 @@ def join(tmp_path):
                 stdout=subprocess.PIPE,
             )
         )
+
+
+def broker_of_plain_celery(folder):
+    command = [sys.executable, "-c", "import celeryconfig; print(celeryconfig.broker_url)"]
+    return subprocess.check_output(command, cwd=folder, env=environment(data_dir=folder / "data"), text=True)
 
 
 def assert_closed_to_other_users(folder, mongo_url, redis_url):
@@ -75,12 +80,22 @@ def test_commands_share_one_private_stack_that_ends_with_its_last_user_and_keeps
     with pymongo.MongoClient(mongo_url) as client:
         client.get_database().notes.insert_one({"_id": "kept"})
 
-    users[0].communicate()
+    settings = environment(data_dir=tmp_path / "data")
+    worker = Process([*PODSYNC, "runworker"], tmp_path / "log", cwd=tmp_path, env=settings)
+    try:
+        worker.wait_for_output(" ready.")
+        users[0].communicate()
+        assert len(processes_in(tmp_path / "data")) == 2
+    finally:
+        worker.terminate()
+    assert worker.wait() == 0
     assert processes_in(tmp_path / "data") == []
 
     later = join()
-    with pymongo.MongoClient(json.loads(later.stdout.readline())[0]) as client:
+    mongo_url, redis_url = json.loads(later.stdout.readline())
+    with pymongo.MongoClient(mongo_url) as client:
         assert client.get_database().notes.find_one() == {"_id": "kept"}
+    assert broker_of_plain_celery(tmp_path).strip() == redis_url
     later.kill()
     wait_for(lambda: not processes_in(tmp_path))
     with pytest.raises(UsageError, match="podsync up"):
