@@ -22,7 +22,7 @@ from podsync.urls import host_of, url_key
 log = logging.getLogger("podsync.websub")
 
 LONGEST_CHALLENGE = 2048
-_NEEDED = dict.fromkeys(
+NEEDED_FIELDS = dict.fromkeys(
     ("feed_url", "title", "current_guid", "same_as", "private", "paused", "gone", "local", "websub_offer"), 1
 )
 
@@ -96,7 +96,7 @@ def receive(services: Services, subscription: Record, body: bytes, signature: st
 
 
 def _take(services: Services, subscription: Record, body: bytes) -> str:
-    if not (podcast := services.podcasts.find_one({"_id": subscription["podcast_id"]}, _NEEDED)):
+    if not (podcast := services.podcasts.find_one({"_id": subscription["podcast_id"]}, NEEDED_FIELDS)):
         raise NotFoundError("the podcast was removed")
     if not is_active(podcast):
         return "ignored"
@@ -126,9 +126,11 @@ def _store(services: Services, subscription: Record, podcast: Record, body: byte
 
 def _is_its_own(services: Services, podcast: Record, topic: str, show: Show) -> bool:
     """A feed can name any topic: a copy names its original, and a paid feed often names the free one."""
+    if show.guid and podcast.get("current_guid") not in (None, show.guid):
+        return False
     if url_key(topic) == url_key(podcast["feed_url"]):
         return True
-    if podcast.get("private") or not rules.is_same_show(podcast, show):
+    if podcast.get("private") or not show.title or show.title != podcast.get("title"):
         return False
     holder = holder_of(services, topic, {"_id": 1})
     return not holder or holder["_id"] in (podcast["_id"], podcast.get("same_as"))

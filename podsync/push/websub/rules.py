@@ -1,13 +1,13 @@
 """Which subscriptions a podcast should have, and which pushes to believe. Pure."""
 
 import hmac
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from podsync import clock
 from podsync.dispatch.due import is_active
-from podsync.parse import Show
 from podsync.push.outbound import backoff
 from podsync.settings import Settings
 from podsync.store.documents import Record
@@ -56,8 +56,7 @@ def granted_lease(text: str | None) -> int | None:
     """None if the hub's number is not one."""
     if text is None:
         return WISHED_LEASE
-    is_number = text.isascii() and text.isdigit() and len(text) < 20
-    return min(int(text), LONGEST_LEASE) or None if is_number else None
+    return min(int(text), LONGEST_LEASE) if re.fullmatch("[1-9][0-9]{0,18}", text) else None
 
 
 def renewal_after(lease: float, settings: Settings) -> float:
@@ -70,9 +69,3 @@ def is_signed(body: bytes, header: str | None, secret: str) -> bool:
     if method not in DIGESTS or not given.isascii():
         return False
     return hmac.compare_digest(hmac.digest(secret.encode(), body, method).hex(), given)
-
-
-def is_same_show(podcast: Record, show: Show) -> bool:
-    if show.guid and podcast.get("current_guid") and show.guid != podcast["current_guid"]:
-        return False
-    return bool(show.title) and show.title == podcast.get("title")

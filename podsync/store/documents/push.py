@@ -18,6 +18,7 @@ class Subscription(Base):
     topic = StringField(required=True)
     callback = StringField(required=True)
     secret = StringField(required=True)
+    private = BooleanField()  # the topic is a secret
     trusted = BooleanField()  # otherwise a push only triggers a fetch
     state = StringField(choices=("pending", "active", "refused", "leaving", "left"))
     attempt = IntField()  # of the requests since the last that was verified

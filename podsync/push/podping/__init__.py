@@ -1,0 +1,1 @@
+"""Follows Podping on the Hive blockchain. `docs/push.md` has the rules."""
