@@ -8,7 +8,8 @@ _ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _NUMBER = r"#[0-9]{1,8};|#[xX][0-9a-fA-F]{1,8};"
 _NAME = r"[A-Za-z][A-Za-z0-9]{0,31};"
 _REFERENCE = re.compile(rf"&(?:{_NUMBER}|{_NAME})")
-_SUSPECT = re.compile(rf"(?:&(?:{_NUMBER}))++|&(?!(?:amp|lt|gt|quot|apos);)(?:{_NAME})?|<|(?<=\]\])>")
+# A `>` at the start or after `]` could complete a `]]>` with the text before it.
+_SUSPECT = re.compile(rf"(?:&(?:{_NUMBER}))++|&(?!(?:amp|lt|gt|quot|apos);)(?:{_NAME})?|<|(?<![^\]])>")
 
 
 def remove_illegal(text: str) -> str:

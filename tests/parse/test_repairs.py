@@ -57,6 +57,7 @@ def test_multi_byte_encodings(encoding):
         "a\x01b\x0bc&#0;&#x1B;d": "ab cd",
         "&#55357;&#56832;&#X41;": "😀A",
         "1 < 2 <3 ]]>": "1 < 2 <3 ]]>",
+        "a]]</b>> ]</b>]>": "a]]> ]]>",
         "The <blink> tag": "The <blink> tag",
         "Ann <ann@a.example>": "Ann <ann@a.example>",
         "<![CDATA[R&D <b>]]> & co": "R&D <b> & co",
