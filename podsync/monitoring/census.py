@@ -88,7 +88,7 @@ class Census:
         }
 
     def _mean_interval(self) -> float:
-        """The harmonic mean over the ordinary podcasts. Ids are random, so the first ones are a fair sample."""
+        """The ordinary podcasts' harmonic mean. Ids are random, so the first ones are a fair sample."""
         settings = self._services.settings
         if settings.cadence == "fixed":
             return settings.interval_seconds

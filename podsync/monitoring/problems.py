@@ -45,7 +45,7 @@ def _dispatcher(status: Record) -> Problems:
     if not dispatcher["enabled"]:
         yield (
             "dispatch_off",
-            "Dispatch is off (PODSYNC_DISPATCH_ENABLED), so feeds are checked only on request.",
+            "Dispatch is off (PODSYNC_DISPATCH_ENABLED), so no check is scheduled.",
         )
 
 

@@ -1,6 +1,7 @@
 """Sentry, where a DSN is set. Without one the SDK is never imported."""
 
 import logging
+import threading
 from math import ceil
 
 from podsync import __version__
@@ -8,6 +9,8 @@ from podsync.errors import UsageError
 from podsync.monitoring.redaction import Redactor
 from podsync.monitoring.thresholds import SILENT_TICKS
 from podsync.settings import Settings, variable
+
+log = logging.getLogger(__name__)
 
 MONITOR = "podsync-dispatcher"
 
@@ -18,7 +21,7 @@ def init_sentry(settings: Settings) -> None:
         return
     import sentry_sdk
     from sentry_sdk.integrations import atexit, dedupe, excepthook
-    from sentry_sdk.integrations.logging import EventHandler
+    from sentry_sdk.integrations.logging import LoggingIntegration
     from sentry_sdk.utils import BadDsn
 
     try:
@@ -31,6 +34,7 @@ def init_sentry(settings: Settings) -> None:
                 atexit.AtexitIntegration(lambda pending, timeout: None),
                 dedupe.DedupeIntegration(),
                 excepthook.ExcepthookIntegration(),
+                LoggingIntegration(level=None, event_level=logging.ERROR, breadcrumb_level=None),
             ],
             data_collection={"stack_frame_variables": False, "user_info": False},
             before_send=Redactor(settings).event,
@@ -42,9 +46,12 @@ def init_sentry(settings: Settings) -> None:
         )
     except BadDsn, ValueError:
         raise UsageError(f"{variable('sentry_dsn')} must look like https://KEY@HOST/PROJECT") from None
-    root = logging.getLogger()
-    if not any(isinstance(handler, EventHandler) for handler in root.handlers):
-        root.addHandler(EventHandler(logging.ERROR))
+    threading.excepthook = _log_thread_crash
+
+
+def _log_thread_crash(crash: threading.ExceptHookArgs) -> None:
+    if not isinstance(crash.exc_value, SystemExit):
+        log.error("thread_crashed", exc_info=crash.exc_value)
 
 
 def check_in(settings: Settings) -> None:

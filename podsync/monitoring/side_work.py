@@ -5,6 +5,7 @@ from datetime import datetime
 from podsync.monitoring.notes import Note, Notes, write_note
 from podsync.monitoring.survey import READER_MOST
 from podsync.monitoring.thresholds import backfill_stall_limit
+from podsync.push.webhooks import backlog
 from podsync.services import Services
 from podsync.store.documents import Record
 
@@ -32,5 +33,6 @@ def _backfill_head(services: Services, now: datetime) -> Record:
     return services.podcasts.find_one({DUE_AT: {"$lte": now}}, [DUE_AT], sort=[(DUE_AT, 1)]) or {}
 
 
-def webhook_state(services: Services, now: datetime) -> Record:
-    return {"enabled": bool(services.settings.webhook_url), "pending": 0, "oldest_seconds": 0}
+def webhook_state(services: Services) -> Record:
+    pending, oldest = backlog(services)
+    return {"enabled": bool(services.settings.webhook_url), "pending": pending, "oldest_seconds": oldest}

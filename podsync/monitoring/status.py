@@ -9,7 +9,8 @@ late_favorites  count, worst [{id, seconds_late}]
 queues          {name: {length, age_seconds}}, empty while Redis is down
 capacity        limit_per_minute, demand_per_minute, favorite_demand_per_minute, utilization,
                 limit_needed, over_capacity, queue_age_limit_seconds
-failures        count, share, by_cause [{cause, count}], by_host [{host, count}], recent_checks, recent_failures
+failures        count, share, by_cause [{cause, count}], by_host [{host, count}],
+                recent_checks, recent_failures
 dispatcher      enabled, tick_seconds, last_tick_at, seconds_since_tick (None before the first), silent
 backfill        waiting (at most 1,000), stalled_seconds, stuck
 webhooks        enabled, pending, oldest_seconds
@@ -88,7 +89,7 @@ def assemble(services: Services, broker: BrokerState, survey: Survey, notes: Not
         "failures": figures.failures(counts, survey.census.value["failures"], recent),
         "dispatcher": _dispatcher(settings, broker, notes, recent, now),
         "backfill": backfill_state(services, notes, now),
-        "webhooks": webhook_state(services, now),
+        "webhooks": webhook_state(services),
     }
     problems = find_problems(status)
     return status | {"healthy": not problems, "alerts": list(problems), "problems": list(problems.values())}
