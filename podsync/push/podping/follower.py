@@ -83,9 +83,9 @@ class Follower:
     def _read(self) -> bool:
         """Returns whether more blocks are ready."""
         head = self._chain.head()
-        self._refresh_accounts()
         if self._position is None:
             self._position = head - 1
+        self._refresh_accounts()
         first = max(self._position + 1, head - MOST_BEHIND)
         blocks = self._chain.blocks(first, min(BATCH, head - first + 1)) if first <= head else []
         if not blocks:

@@ -22,7 +22,7 @@ log = logging.getLogger("podsync.webhooks")
 
 BATCH = 100
 ALARM_KEY = "podsync:webhooks:alarm"
-SHORTEST_ALARM = 0.1
+SHORTEST_ALARM = 0.25
 
 
 def deliver(services: Services, receiver: Receiver) -> None:
