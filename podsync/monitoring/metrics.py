@@ -35,6 +35,7 @@ GAUGES = {
     "backfill_stuck": ("backfill", "stuck", "1 when the backfill has work and has stopped moving."),
     "webhook_backlog": ("webhooks", "pending", "Events that the receiver has yet to accept."),
     "webhook_backlog_age_seconds": ("webhooks", "oldest_seconds", "Age of the oldest of those events."),
+    "podping_lag_seconds": ("podping", "lag_seconds", "Age of the last block that the listener read."),
 }
 STATES = ("active", "in_failure_wait", "paused", "gone", "local")
 # Name: the label, and the help text. A counter that is not listed is still exported.
@@ -45,9 +46,11 @@ COUNTERS = {
     "webhooks": ("outcome", "Webhook deliveries by outcome."),
     "pushes": ("outcome", "WebSub pushes by outcome."),
     "pings": ("outcome", "Feed URLs named by Podping."),
+    "backfills": ("status", "Backfills that ended, by their end state."),
+    "backfill_requests": ("lane", "Requests that the backfill made."),
     "sync_seconds": ("", "Time spent in syncs."),
-    "episodes_added": ("", "Episodes that syncs added."),
-    "episodes_updated": ("", "Episodes that syncs changed."),
+    "episodes_added": ("", "Episodes that syncs and pushes added."),
+    "episodes_updated": ("", "Episodes that syncs and pushes changed."),
     "dispatched": ("", "Jobs that the dispatcher enqueued."),
 }
 # Without a 0 before it, Prometheus does not see a counter's first step.

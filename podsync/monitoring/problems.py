@@ -59,7 +59,7 @@ def _queues(status: Record) -> Problems:
 def _capacity(status: Record) -> Problems:
     capacity = status["capacity"]
     if capacity["over_capacity"]:
-        fact = f"The limit of {capacity['limit_per_minute']:,g} feeds a minute is too low for the catalogue."
+        fact = f"The limit of {capacity['limit_per_minute']:,.10g} feeds a minute is too low."
         yield "over_capacity", f"{fact} Set PODSYNC_FEEDS_PER_MINUTE to {capacity['limit_needed']} or more."
 
 

@@ -46,7 +46,7 @@ def _sample(services: Services, previous: Record | None, now: datetime) -> None:
     if not broker.up:
         return
     sentry.check_in(settings)
-    note_backfill_progress(services, notes, now)
+    note_backfill_progress(services, broker.counters, notes, now)
     status = assemble(services, broker, full_survey(services, notes, now), notes, now)
     own = {"dispatch_enabled": settings.dispatch_enabled, "tick_seconds": settings.dispatch_seconds}
     sample = make_sample(status, broker.counters, previous) | own
@@ -59,7 +59,8 @@ def _problems(status: Record, sample: Record) -> dict[str, str]:
     problems = dict(zip(status["alerts"], status["problems"], strict=True))
     if sample["late_favorite_checks"]:
         problems.setdefault("late_favorites", "A favourite was checked later than promised.")
-    return problems
+    expected = () if sample["dispatch_enabled"] else ("late_favorites", "coverage")
+    return {name: sentence for name, sentence in problems.items() if name not in expected}
 
 
 def _announce(services: Services, notes: Notes, problems: dict[str, str], now: datetime) -> None:

@@ -1,5 +1,6 @@
-"""How the backfill and the webhooks are getting on."""
+"""How the backfill, the webhooks and the Podping listener are getting on."""
 
+from collections.abc import Mapping
 from datetime import datetime
 
 from podsync.monitoring.notes import Note, Notes, write_note
@@ -8,15 +9,18 @@ from podsync.monitoring.thresholds import backfill_stall_limit
 from podsync.push.webhooks import backlog
 from podsync.services import Services
 from podsync.store.documents import Record
+from podsync.store.documents.push import PushProgress
 
 DUE_AT = "history_backfill_due_at"
 
+type Counters = Mapping[str, float]
 
-def backfill_state(services: Services, notes: Notes, now: datetime) -> Record:
-    """A long line is normal. It is stuck when its head does not move."""
-    head, noted = _backfill_head(services, now), notes["backfill"]
-    stalled = noted.age(now) if head and head == noted.value else 0
-    waiting = services.podcasts.count_documents({DUE_AT: {"$lte": now}}, limit=READER_MOST) if head else 0
+
+def backfill_state(services: Services, counters: Counters, notes: Notes, now: datetime) -> Record:
+    """A long line is normal. It is stuck when nothing moves."""
+    position, noted = _backfill_position(services, counters, now), notes["backfill"]
+    stalled = noted.age(now) if position and position == noted.value else 0
+    waiting = services.podcasts.count_documents({DUE_AT: {"$lte": now}}, limit=READER_MOST) if position else 0
     return {
         "waiting": waiting,
         "stalled_seconds": stalled,
@@ -24,15 +28,24 @@ def backfill_state(services: Services, notes: Notes, now: datetime) -> Record:
     }
 
 
-def note_backfill_progress(services: Services, notes: Notes, now: datetime) -> None:
-    if (head := _backfill_head(services, now)) != notes["backfill"].value:
-        write_note(services, "backfill", Note(now, head))
+def note_backfill_progress(services: Services, counters: Counters, notes: Notes, now: datetime) -> None:
+    if (position := _backfill_position(services, counters, now)) != notes["backfill"].value:
+        write_note(services, "backfill", Note(now, position))
 
 
-def _backfill_head(services: Services, now: datetime) -> Record:
-    return services.podcasts.find_one({DUE_AT: {"$lte": now}}, [DUE_AT], sort=[(DUE_AT, 1)]) or {}
+def _backfill_position(services: Services, counters: Counters, now: datetime) -> Record:
+    """The head of the line and the work done so far; empty when nothing waits."""
+    head = services.podcasts.find_one({DUE_AT: {"$lte": now}}, [DUE_AT], sort=[(DUE_AT, 1)])
+    steps = sum(total for name, total in counters.items() if name.startswith("backfill"))
+    return head | {"steps": steps} if head else {}
 
 
 def webhook_state(services: Services) -> Record:
     pending, oldest = backlog(services)
     return {"enabled": bool(services.settings.webhook_url), "pending": pending, "oldest_seconds": oldest}
+
+
+def podping_state(services: Services, now: datetime) -> Record:
+    progress = services.collection(PushProgress).find_one({"_id": "podping"}, ["block_at"]) or {}
+    read_until = progress.get("block_at")
+    return {"lag_seconds": max(0, (now - read_until).total_seconds()) if read_until else None}

@@ -14,6 +14,7 @@ failures        count, share, by_cause [{cause, count}], by_host [{host, count}]
 dispatcher      enabled, tick_seconds, last_tick_at, seconds_since_tick (None before the first), silent
 backfill        waiting (at most 1,000), stalled_seconds, stuck
 webhooks        enabled, pending, oldest_seconds
+podping         lag_seconds (None if the listener has never run)
 alerts          the names of the problems
 problems        a sentence for each
 """
@@ -29,7 +30,7 @@ from podsync.monitoring import figures, thresholds
 from podsync.monitoring.notes import Notes, read_notes
 from podsync.monitoring.problems import find_problems
 from podsync.monitoring.samples import samples_after
-from podsync.monitoring.side_work import backfill_state, webhook_state
+from podsync.monitoring.side_work import backfill_state, podping_state, webhook_state
 from podsync.monitoring.survey import Survey, quick_survey
 from podsync.services import Services
 from podsync.settings import Settings
@@ -88,8 +89,9 @@ def assemble(services: Services, broker: BrokerState, survey: Survey, notes: Not
         "capacity": figures.capacity(counts, survey.census.value["mean_interval"], settings),
         "failures": figures.failures(counts, survey.census.value["failures"], recent),
         "dispatcher": _dispatcher(settings, broker, notes, recent, now),
-        "backfill": backfill_state(services, notes, now),
+        "backfill": backfill_state(services, broker.counters, notes, now),
         "webhooks": webhook_state(services),
+        "podping": podping_state(services, now),
     }
     problems = find_problems(status)
     return status | {"healthy": not problems, "alerts": list(problems), "problems": list(problems.values())}
