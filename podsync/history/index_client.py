@@ -57,7 +57,7 @@ class IndexClient:
     def episodes(self, feed_id: int) -> list[Episode]:
         slim = self._settings.slim
         reply = self._get(f"episodes/byfeedid?id={feed_id}&max={MOST_EPISODES}{'' if slim else '&fulltext'}")
-        if reply["status"] not in ("true", True) or not isinstance(reply.get("items"), list):
+        if not isinstance(reply.get("items"), list):
             raise FeedError("bad_reply", "the reply holds no list of episodes")
         return [episode for item in reply["items"][:MOST_EPISODES] if (episode := read_item(item, slim=slim))]
 
@@ -86,4 +86,6 @@ def _envelope(body: bytes) -> Record:
         reply = None
     if not (isinstance(reply, dict) and "status" in reply):
         raise FeedError("bad_reply", "the reply is not the API's JSON; check PODSYNC_PODCAST_INDEX_URL")
+    if reply["status"] not in ("true", True):
+        raise FeedError("bad_reply", "the reply says that the call failed")
     return reply

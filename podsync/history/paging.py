@@ -26,9 +26,8 @@ _PAGE_WORDS = {"page", "archive", "archives"}
 def begin(podcast: Record, walk: Walk) -> Walk:
     """At the first page's links, or at a cursor that the app left."""
     first = podcast.get("first_page") or {}
-    links = (
-        [] if first.get("complete") else [walk.cursor, first.get("next_url"), first.get("prev_archive_url")]
-    )
+    links = [] if first.get("complete") else [first.get("next_url"), first.get("prev_archive_url")]
+    links = [walk.cursor] if walk.cursor else links
     if not any(links):
         return walk.but(cursor=None, pages_done=True)
     return _follow(walk.but(start=podcast.get("revision") or 0, seen=_address(podcast["feed_url"])), links)
