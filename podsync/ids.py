@@ -17,3 +17,8 @@ def new_token() -> str:
 
 def parse_id(text: str) -> Id:
     return ObjectId(text) if ObjectId.is_valid(text) else text
+
+
+def any_form(text: str) -> dict[str, list[Id]]:
+    """A condition on `_id`. Text that looks like an ObjectId may still be an app's string id."""
+    return {"$in": [parse_id(text), text]}

@@ -6,14 +6,16 @@ from functools import cached_property
 import mongoengine
 from pymongo.collection import Collection
 from pymongo.database import Database
+from pymongo.errors import InvalidURI
 from redis import Redis
 from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from podsync.counters import Counters
+from podsync.errors import UsageError
 from podsync.ids import new_token
 from podsync.jobs import REDIS_TIMEOUT, Jobs
-from podsync.settings import Settings
+from podsync.settings import Settings, variable
 from podsync.store.documents import Base, Episode, Event, Podcast, Record
 
 # The URL wins where it sets one of these.
@@ -72,6 +74,15 @@ class Services:
         counters = Counters(self.redis)
         self._cleanup.callback(counters.flush)
         return counters
+
+    def check_urls(self) -> None:
+        """Waits for no server. The drivers' own words are left out, as they can quote part of a password."""
+        for client, setting in [("db", "mongo_url"), ("redis", "redis_url")]:
+            try:
+                getattr(self, client)
+            except ValueError, InvalidURI:
+                advice = "Check its host, port and options, and percent-encode the password."
+                raise UsageError(f"{variable(setting)} is not a valid URL. {advice}") from None
 
     def close(self) -> None:
         self._cleanup.close()

@@ -3,7 +3,9 @@
 import difflib
 import io
 import os
+from base64 import b64decode
 from collections.abc import Mapping
+from contextlib import suppress
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -50,6 +52,22 @@ def _names_database(url: str) -> str:
     if not urlsplit(url).path.strip("/"):
         raise ValueError("must name the database, as in mongodb://host:27017/podsync")
     return url
+
+
+def _is_base(url: str) -> str:
+    if "?" in url or "#" in url:
+        raise ValueError("must have no query or fragment, since paths are added to it")
+    return url
+
+
+def _is_webhook_secret(secret: str) -> str:
+    with suppress(ValueError):
+        encoded = secret.removeprefix("whsec_").rstrip("=")
+        if len(b64decode(encoded + "=" * (-len(encoded) % 4), validate=True)) >= 16:
+            return secret
+    raise ValueError(
+        "must be whsec_ and the base64 of 16 or more bytes: echo whsec_$(openssl rand -base64 32)"
+    )
 
 
 def _default_data_dir() -> Path:
@@ -111,9 +129,9 @@ class Settings(BaseModel):
 
     api_token: str | None = Field(None, repr=False)
     admin_token: str | None = Field(None, repr=False)
-    public_url: WebUrl | None = None
+    public_url: Annotated[WebUrl, AfterValidator(_is_base)] | None = None
     webhook_url: WebUrl | None = Field(None, repr=False)
-    webhook_secret: str | None = Field(None, repr=False)
+    webhook_secret: Annotated[str, AfterValidator(_is_webhook_secret)] | None = Field(None, repr=False)
     event_retention_seconds: Positive = 30 * 86400
     podping_nodes: Annotated[tuple[WebUrl, ...], BeforeValidator(_words)] = (
         "https://api.hive.blog",

@@ -53,6 +53,7 @@ def _refuse_unless_ready(**_: Any) -> None:
     try:
         Credentials(settings.credentials_file).load()
         with closing(Services(settings)) as trial:
+            trial.check_urls()
             require_migrated(trial)
     except (PodsyncError, PyMongoError) as error:
         raise SystemExit(f"podsync: the worker cannot start: {scrub(str(error))}") from None

@@ -17,6 +17,8 @@ from tests.support.hosts import Host
 from tests.support.services import start_mongo, start_redis
 from tests.support.system import System
 
+pytest_plugins = ["tests.support.shows"]
+
 MONGO_VARIABLE = "TEST_MONGO_URL"  # a running server to use instead of starting one
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))

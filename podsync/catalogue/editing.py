@@ -10,6 +10,7 @@ from podsync.ids import Id
 from podsync.jobs import WEBSUB
 from podsync.services import Services
 from podsync.store.documents import Favorite, Record
+from podsync.store.documents.push import LEAVING, Subscription
 
 
 class UrlTakenError(PodsyncError):
@@ -66,6 +67,7 @@ def remove_podcast(services: Services, podcast_id: Id) -> int:
     services.collection(Favorite).delete_many(its)
     services.podcasts.update_many({"same_as": podcast_id}, {"$unset": {"same_as": 1}})
     services.podcasts.delete_one(one)
+    services.collection(Subscription).update_many(its, {"$set": LEAVING})
     # A writer may have added some meanwhile. One that is later still finds no podcast, and tidies up itself.
     removed += services.episodes.delete_many(its).deleted_count
     if services.settings.public_url:

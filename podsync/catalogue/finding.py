@@ -9,9 +9,9 @@ from pymongo import UpdateOne
 from podsync import clock
 from podsync.catalogue.addresses import holder_of
 from podsync.catalogue.terms import query_terms, search_terms
-from podsync.dispatch.due import ACTIVE, reached, seconds_late
+from podsync.dispatch.due import ACTIVE, EITHER, reached, seconds_late
 from podsync.errors import NotFoundError, UsageError
-from podsync.ids import Id, parse_id
+from podsync.ids import Id, any_form
 from podsync.services import Services
 from podsync.store.documents import Record
 from podsync.urls import clean_feed_url, host_of
@@ -58,7 +58,7 @@ _EPISODE_DEFAULTS: Record = {
 def find_podcast(services: Services, name: str) -> Record:
     """By id, or by a feed URL that it has or had."""
     name = name.strip()
-    if podcast := services.podcasts.find_one({"_id": parse_id(name)}, PODCAST_FIELDS):
+    if podcast := services.podcasts.find_one({"_id": any_form(name)}, PODCAST_FIELDS):
         return podcast
     with suppress(UsageError):
         url = clean_feed_url(name)
@@ -79,7 +79,7 @@ def list_podcasts(
         index_new_podcasts(services)
         query |= matching(search)
     if overdue:
-        query |= ACTIVE | {"is_favorite": {"$in": [None, False, True]}, "next_episode_sync_at": reached(now)}
+        query |= ACTIVE | {"is_favorite": EITHER, "next_episode_sync_at": reached(now)}
     fields = PODCAST_FIELDS | {"recent_runs": 0}
     podcasts = services.podcasts.find(
         query, fields, sort=[("created_at", -1)], batch_size=1000, allow_disk_use=True

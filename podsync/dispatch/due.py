@@ -9,6 +9,7 @@ from podsync.store.documents import NOT_BLANK, Record
 
 # These spellings match missing fields too, and let the `due` index give its entries in order.
 FALSE = {"$in": [None, False]}
+EITHER = {"$in": [None, False, True]}
 FETCHABLE = {"feed_url": NOT_BLANK, "local": FALSE}
 ACTIVE = FETCHABLE | {"paused": FALSE, "gone": FALSE}
 EARLIEST_FIRST = [("next_episode_sync_at", 1)]

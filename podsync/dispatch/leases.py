@@ -8,7 +8,7 @@ from pymongo import ReturnDocument, UpdateOne
 
 from podsync import clock
 from podsync.dispatch.due import FETCHABLE, reached
-from podsync.ids import Id, new_token
+from podsync.ids import Id, any_form, new_token
 from podsync.parse import SHOW_DETAIL_FIELDS
 from podsync.services import Services
 from podsync.store.documents import NOT_BLANK, Record
@@ -57,7 +57,7 @@ def take(services: Services, conditions: Sequence[Record], *, urgent: bool) -> l
 
 def start(services: Services, lease: Lease) -> Record | None:
     """The podcast, for the first delivery of a job whose token is current."""
-    return _start(services, lease.held | NOT_STARTED, lease.token)
+    return _start(services, lease.held | NOT_STARTED | {"_id": any_form(str(lease.podcast_id))}, lease.token)
 
 
 def take_and_start(services: Services, podcast_id: Id, condition: Record) -> Record | None:

@@ -60,8 +60,9 @@ def enqueue_by_hand(services: Services, ids: Sequence[Id], *, force: bool = Fals
         services.podcasts.update_many(chosen, {"$unset": {"episode_sync_reader": 1}})
     urgent = len(ids) == 1
     available = FETCHABLE | (leases.free_or(clock.now(), "queued") if urgent else leases.free(clock.now()))
-    podcasts = services.podcasts.find(chosen, NEEDED_FIELDS)
-    return lease_and_enqueue(services, [(podcast, available) for podcast in podcasts], urgent=urgent)
+    found = {podcast["_id"]: podcast for podcast in services.podcasts.find(chosen, NEEDED_FIELDS)}
+    in_order = [(found[podcast_id], available) for podcast_id in ids if podcast_id in found]
+    return lease_and_enqueue(services, in_order, urgent=urgent)
 
 
 def _enqueue_within_share(services: Services, podcasts: list[tuple[Record, Record]]) -> list[Id]:

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import fields
 from datetime import datetime
 
+from bson import MinKey
+
 from podsync.episodes.changes import BACKFILLED
 from podsync.episodes.keys import own_key
 from podsync.episodes.model import Stored
@@ -23,16 +25,17 @@ def load_candidates(
     """Those with an item's key, GUID or publish time, and those in `ids`."""
     if len(items) > MOST_ITEMS:
         return load_all(services, podcast_id)
-    return _load(services, candidate_query(podcast_id, items, ids)) if items or ids else []
+    return _load(services, _candidate_query(podcast_id, items, ids)) if items or ids else []
 
 
 def load_all(services: Services, podcast_id: Id) -> list[Stored]:
     return _load(services, {"podcast_id": podcast_id})
 
 
-def candidate_query(podcast_id: Id, items: Sequence[Episode], ids: Sequence[Id]) -> Record:
+def _candidate_query(podcast_id: Id, items: Sequence[Episode], ids: Sequence[Id]) -> Record:
     own = {"podcast_id": podcast_id}
-    branches: list[Record] = [{"_id": {"$in": list(ids)}}] if ids else []
+    # Were `podcast_id` in every branch, MongoDB would factor it out and then read all of the podcast.
+    branches: list[Record] = [{"_id": {"$in": list(ids) or [MinKey()]}}]
     if guids := [item.guid for item in items if item.guid]:
         branches.append(own | {"guid": {"$in": guids, **NOT_BLANK}})
     if items:
@@ -43,8 +46,8 @@ def candidate_query(podcast_id: Id, items: Sequence[Episode], ids: Sequence[Id])
 
 
 def _load(services: Services, query: Record) -> list[Stored]:
-    records = services.episodes.find(query | {"duplicate_of": None}, FIELDS, batch_size=50_000)
-    return [_stored(record) for record in records]
+    records = services.episodes.find(query, FIELDS | {"duplicate_of": 1}, batch_size=50_000)
+    return [_stored(record) for record in records if record.pop("duplicate_of", None) is None]
 
 
 def _stored(record: Record) -> Stored:

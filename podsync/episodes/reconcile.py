@@ -79,9 +79,7 @@ def _match_by_key(matcher: Matcher, view: View) -> set[Identity]:
 
 def _match_group(items: list[Episode], stored: list[Stored], view: View) -> list[Pair]:
     """Pairs items and episodes that have one GUID."""
-    alone = len(items) == len(stored) == 1
-    # In part of a feed, an item that looks alone may share its GUID with one that is out of sight.
-    if alone and (view in (View.WHOLE, View.INDEX) or items[0].enclosure_url == stored[0].enclosure_url):
+    if len(items) == len(stored) == 1 and _is_its_own(items[0], stored[0], view):
         return [(items[0], stored[0])]
     matcher = Matcher(items, stored)
     by_url = {old.enclosure_url: old for old in sorted(stored, key=lambda old: bool(old.dedupe_key))}
@@ -89,6 +87,20 @@ def _match_group(items: list[Episode], stored: list[Stored], view: View) -> list
     matcher.match(renames.SAME_TIME + renames.BY_TIME)
     matcher.match(renames.BY_TITLE, provided=renames.under_a_day_apart)
     return matcher.pairs
+
+
+def _is_its_own(item: Episode, old: Stored, view: View) -> bool:
+    """Whether the only item with a GUID is the only episode with it."""
+    if item.enclosure_url == old.enclosure_url or view is View.INDEX:
+        return True
+    # In part of a feed, an item that looks alone may share its GUID with one that is out of sight.
+    if view is not View.WHOLE:
+        return False
+    # With another file, title, date and length, the GUID was used again for a new episode.
+    marks = [
+        (getattr(item, name), getattr(old, name)) for name in ("title", "publish_date", "enclosure_length")
+    ]
+    return not all(new and known and new != known for new, known in marks)
 
 
 def _match_renamed(matcher: Matcher, view: View, listed: int, walk_start: int) -> None:

@@ -215,7 +215,11 @@ class Check:
             "complete": show.history_complete,
             "items": items,
         }
-        if not podcast.get("first_page") and podcast.get("history_backfill_status") in (None, "pending"):
+        if not podcast.get("first_page") and podcast.get("history_backfill_status") in (
+            None,
+            "pending",
+            "running",
+        ):
             run.fields |= {"history_backfill_status": "pending", "history_backfill_due_at": now}
             run.follow_ups.append(BACKFILL)
         offer = shows.websub_offer(show, podcast["feed_url"], reading.response.headers)

@@ -43,7 +43,7 @@ def draft_feed(services: Services, podcast: Record, reading: Reading, view: View
             "empty_feed", f"the feed {cause}; what is stored stays", status=reading.response.status
         )
     plan = reconcile(reading.feed.episodes, stored, view, skipped=len(reading.skipped_ids()))
-    window_start = listing.window_start(reading.rows(), now)
+    window_start = listing.window_start(reading.rows({}), now)
     imported = bool(podcast.get("announce_after"))
     context = Context(
         podcast["_id"],
@@ -60,7 +60,7 @@ def draft_feed(services: Services, podcast: Record, reading: Reading, view: View
     )
     change = describe(plan, context)
     change.events += shows.live_events(podcast, show, now)
-    rows = reading.rows(change)
+    rows = reading.rows(change.ids)
 
     details, cleared = shows.details(podcast, show, slim=reading.slim, whole=view is View.WHOLE)
     change.visible |= bool(details)
@@ -73,6 +73,8 @@ def draft_feed(services: Services, podcast: Record, reading: Reading, view: View
         last_success_at=podcast.get("last_episode_sync_success_at"),
     )
     afterwards = details | {"cadence": cadence}
+    if change.inserts and _push_was_silent(podcast):
+        together["push_proven_until"] = None
     if view is View.WHOLE:
         together["announce_after"] = window_start or min(listing.earliest(rows) or EPOCH, now)
         # An episode that the app stored under an id of another type has no place in a listing.
@@ -81,6 +83,13 @@ def draft_feed(services: Services, podcast: Record, reading: Reading, view: View
     else:
         afterwards["listing"] = None
     return Draft(change, rows, together, afterwards, cleared)
+
+
+def _push_was_silent(podcast: Record) -> bool:
+    """For a poll that found a new episode: a push would have stored it, and a ping would have been noted."""
+    pinged_at = (podcast.get("last_ping") or {}).get("at") or EPOCH
+    checked_at = podcast.get("last_episode_sync_attempt_at") or EPOCH
+    return bool(podcast.get("push_proven_until")) and pinged_at < checked_at
 
 
 def _after_adopted(podcast: Record, stored: Sequence[Stored], now: datetime) -> datetime | None:

@@ -1,6 +1,7 @@
 """Reads a fetched feed against what is stored, parsing and loading only what may have changed."""
 
 import threading
+from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass
 
@@ -8,10 +9,9 @@ from bson import ObjectId
 
 from podsync.episodes import listing
 from podsync.episodes.candidates import load_all, load_candidates
-from podsync.episodes.changes import Change
 from podsync.episodes.keys import own_key
 from podsync.episodes.listing import NO_EPISODE, Row
-from podsync.episodes.model import Stored, identity
+from podsync.episodes.model import Identity, Stored, identity
 from podsync.episodes.renames import is_mass_change
 from podsync.fetch import Response
 from podsync.ids import Id
@@ -82,9 +82,8 @@ class Reading:
             skipped_ids = self.skipped_ids()
         return [old for old in stored if _packed(old.id) not in skipped_ids]
 
-    def rows(self, change: Change | None = None) -> list[Row]:
-        """The feed's listing. The items that were read get their episodes' ids from `change`."""
-        ids = change.ids if change else {}
+    def rows(self, ids: Mapping[Identity, object]) -> list[Row]:
+        """The feed's listing. The items that were read get their episodes' ids from `ids`."""
         read = [
             listing.row_of(print_, item, _packed(ids.get(identity(item))) if item else NO_EPISODE)
             for print_, item in self.feed.items.items()

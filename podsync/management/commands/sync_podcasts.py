@@ -1,10 +1,8 @@
 """Sync the due feeds, or the ones named, here and now."""
 
-import signal
 import sys
-import threading
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 
 import click
 
@@ -12,17 +10,15 @@ from podsync.dispatch.on_demand import enqueue_by_hand
 from podsync.errors import UsageError
 from podsync.history.first_fetch import read_first_pages
 from podsync.ids import Id
-from podsync.logs import configure_logging
 from podsync.management.context import connected
 from podsync.management.output import json_option, plain, print_json
-from podsync.services import Services
+from podsync.management.stoppable import stoppable_syncer
 from podsync.store.documents import Record
 from podsync.store.documents.podcasts import SYNC_STATUSES
 from podsync.sync.result import Result
 from podsync.sync.round import Round
 from podsync.sync.selection import select
 from podsync.sync.summary import Summary
-from podsync.sync.syncer import Syncer
 
 POSITIVE = click.IntRange(min=1)
 
@@ -64,7 +60,10 @@ def command(
             ids = [podcast["_id"] for podcast in podcasts]
             summary.note_enqueued(ids, enqueue_by_hand(services, ids, force=force))
         else:
-            with _syncer(services, max_seconds) as syncer, _progress(len(podcasts), summary.add) as on_result:
+            with (
+                stoppable_syncer(services, max_seconds) as syncer,
+                _progress(len(podcasts), summary.add) as on_result,
+            ):
                 round_ = Round(syncer, on_result, due_only=not (names or selected), force=force)
                 summary.note_stopped(
                     round_.run(podcasts, concurrency or services.settings.worker_concurrency)
@@ -77,19 +76,6 @@ def command(
 
 def _first_fetched(podcasts: list[Record]) -> list[Id]:
     return [podcast["_id"] for podcast in podcasts if not podcast.get("last_episode_sync_success_at")]
-
-
-@contextmanager
-def _syncer(services: Services, max_seconds: float | None) -> Iterator[Syncer]:
-    """A signal or the deadline stops it, so that leases are released and the summary is still printed."""
-    configure_logging(services.settings.model_copy(update={"log_level": "warning"}))
-    with closing(Syncer(services)) as syncer:
-        deadline = threading.Timer(max_seconds or threading.TIMEOUT_MAX, syncer.gate.stop)
-        deadline.daemon = True
-        deadline.start()
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: syncer.gate.stop())
-        yield syncer
 
 
 @contextmanager

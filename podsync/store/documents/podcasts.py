@@ -141,6 +141,11 @@ class Podcast(Base):
             _where_set("same_as", "same_as"),
             _where_set("journal.at", "journal"),
             _where_set("history_backfill_due_at", "backfill_due"),
+            {
+                "name": "backfill_lane",
+                "fields": ["history_walk.lane", "history_backfill_due_at"],
+                "partialFilterExpression": {"history_backfill_due_at": {"$exists": True}},
+            },
             _where_set("websub_due_at", "websub_due"),
         ],
     }
