@@ -2,6 +2,7 @@
 
 from contextlib import ExitStack
 from functools import cached_property
+from urllib.parse import parse_qs, urlsplit
 
 import mongoengine
 from pymongo.collection import Collection
@@ -19,7 +20,13 @@ from podsync.settings import Settings, variable
 from podsync.store.documents import Base, Episode, Event, Podcast, Record
 
 # The URL wins where it sets one of these.
-MONGO_TIMEOUTS = {"serverSelectionTimeoutMS": 5000, "connectTimeoutMS": 5000, "socketTimeoutMS": 120_000}
+MONGO_OPTIONS = {
+    # A write that we go on from must survive a crash; on a standalone server this waits for the disk.
+    "w": "majority",
+    "serverSelectionTimeoutMS": 5000,
+    "connectTimeoutMS": 5000,
+    "socketTimeoutMS": 120_000,
+}
 
 
 class Services:
@@ -30,7 +37,8 @@ class Services:
     @cached_property
     def db(self) -> Database[Record]:
         url, alias = str(self.settings.mongo_url), new_token()
-        options = {name: ms for name, ms in MONGO_TIMEOUTS.items() if name.lower() not in url.lower()}
+        given = parse_qs(urlsplit(url).query.lower())
+        options = {name: value for name, value in MONGO_OPTIONS.items() if name.lower() not in given}
         mongoengine.connect(host=url, alias=alias, tz_aware=True, uuidRepresentation="standard", **options)
         self._cleanup.callback(mongoengine.disconnect, alias)
         database: Database[Record] = mongoengine.get_db(alias)

@@ -8,14 +8,16 @@ from socketserver import BaseRequestHandler, ThreadingTCPServer
 
 
 class Relay(ThreadingTCPServer):
-    """With a `target` it passes connections straight on. While `cut`, bytes go nowhere."""
+    """With a `target` it passes connections straight on. Bytes wait while `flowing` is clear."""
 
     daemon_threads = True
     request_queue_size = 256
 
     def __init__(self, target=None):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.target, self.port, self.heads, self.cut = target, self.server_address[1], [], False
+        self.target, self.port, self.heads = target, self.server_address[1], []
+        self.flowing, self.drops_what_waited = threading.Event(), False
+        self.flowing.set()
         threading.Thread(target=self.serve_forever, args=(0.05,), daemon=True).start()
 
     def __exit__(self, *_):
@@ -34,14 +36,12 @@ class _Handler(BaseRequestHandler):
             while True:
                 side = select.select(other, [], [])[0][0]
                 if not (data := side.recv(2**18)):
-                    return None
-                if self.server.cut:
-                    return self._swallow()
+                    return
+                if not self.server.flowing.is_set():
+                    self.server.flowing.wait()
+                    if self.server.drops_what_waited:
+                        return
                 other[side].sendall(data)
-
-    def _swallow(self):
-        while self.server.cut:
-            threading.Event().wait(0.05)
 
     def _asked_for(self):
         head = self.request.recv(4096).decode()

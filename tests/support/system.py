@@ -71,6 +71,7 @@ class System:
     def __init__(self, mongo_url, redis_url, folder):
         self.folder = folder
         self.processes = []
+        self.variables = {}  # for the environment of processes, beside the settings
         self.overrides = DEFAULTS | {
             "mongo_url": mongo_url,
             "redis_url": redis_url,
@@ -89,7 +90,11 @@ class System:
             for name, value in (self.overrides | settings).items()
             if value is not None
         }
-        return {name: value for name, value in os.environ.items() if not name.startswith(PREFIX)} | ours
+        return (
+            {name: value for name, value in os.environ.items() if not name.startswith(PREFIX)}
+            | self.variables
+            | ours
+        )
 
     @cached_property
     def services(self):
