@@ -12,7 +12,7 @@ from podsync.web.rendering import is_admin_path
 
 MAX_BODY_BYTES = 64 * 1024
 # A MongoDB that hangs must not hold the request threads for long.
-APP_DEADLINE_SECONDS = 10
+APP_DEADLINE_SECONDS = 8
 OPEN_PATHS = ("/", "/healthz", "/readyz", "/metrics", "/docs", "/openapi.json")
 
 

@@ -73,7 +73,7 @@ def _safe_guid(podcast: Record) -> object:
     if not podcast.get("private"):
         return guid
     is_declared = guid == podcast.get("current_guid")
-    return guid if is_declared and guid not in map(derive_guid, _addresses(podcast)) else None
+    return guid if is_declared and guid not in set(map(derive_guid, _addresses(podcast))) else None
 
 
 def _addresses(podcast: Record) -> list[str]:

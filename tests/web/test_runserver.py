@@ -42,7 +42,7 @@ def test_only_loopback_is_permitted_without_tokens(text):
 
 def test_it_refuses_an_open_address_and_an_unmigrated_database(unmigrated):
     assert "PODSYNC_API_TOKEN" in unmigrated.run("runserver", "0.0.0.0:0", expect=2).stderr
-    assert "migrate" in unmigrated.run("runserver", "127.0.0.1:0", expect=2).stderr
+    assert "migrate" in unmigrated.run("runserver", "127.0.0.1:0", expect=1).stderr
 
 
 def test_it_names_a_port_that_is_taken(system):

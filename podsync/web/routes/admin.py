@@ -31,11 +31,13 @@ class Selection(BaseModel):
 
     model_config = _EXACT
 
-    ids: list[str] = Field([], max_length=MOST_BY_HAND, description="These, whatever else is selected.")
-    all: bool = Field(False, description="Every active podcast, most overdue first.")
+    ids: list[str] = Field(
+        default=[], max_length=MOST_BY_HAND, description="These, whatever else is selected."
+    )
+    all: bool = Field(default=False, description="Every active podcast, most overdue first.")
     host: str | None = None
     status: Literal["pending", "ok", "failing", "unavailable"] | None = None
-    force: bool = Field(False, description=FORCE)
+    force: bool = Field(default=False, description=FORCE)
 
 
 class Changes(BaseModel):
