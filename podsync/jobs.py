@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from celery import Celery
 from celery.signals import before_task_publish
@@ -69,11 +70,15 @@ def transport_options(settings: Settings) -> dict[str, Any]:
 
 
 def broker_url(settings: Settings) -> str:
-    url = str(settings.redis_url)
+    """Of the options that a Redis URL may have, kombu takes only those for TLS."""
+    url = urlsplit(str(settings.redis_url))
+    given = dict(parse_qsl(url.query))
     # Unless told to, kombu does not check the server's certificate.
-    if url.startswith("rediss:") and "ssl_cert_reqs" not in url:
-        return f"{url}{'&' if '?' in url else '?'}ssl_cert_reqs=required"
-    return url
+    options = {"ssl_cert_reqs": "required"} if url.scheme == "rediss" else {}
+    options |= {name: value for name, value in given.items() if name.startswith("ssl_")}
+    return url._replace(
+        path=f"/{given['db']}" if "db" in given else url.path, query=urlencode(options)
+    ).geturl()
 
 
 @before_task_publish.connect

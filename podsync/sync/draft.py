@@ -64,7 +64,7 @@ def draft_feed(services: Services, podcast: Record, reading: Reading, view: View
 
     details, cleared = shows.details(podcast, show, slim=reading.slim, whole=view is View.WHOLE)
     change.visible |= bool(details)
-    together = {"live_items": show.live_items} | ({"changed_at": now} if change.visible else {})
+    together: Record = {"live_items": show.live_items} | ({"changed_at": now} if change.visible else {})
     cadence = learn(
         listing.publish_times(rows),
         show.schedule if view is View.WHOLE else None,

@@ -1,4 +1,4 @@
-"""Changing feeds on loopback hosts, some slow, flaky or throttling. It is the truth that is checked against."""
+"""Changing feeds on loopback hosts, some slow, flaky or throttling. The truth to check against."""
 
 import random
 import threading

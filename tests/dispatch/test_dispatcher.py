@@ -140,6 +140,12 @@ def test_with_redis_down_the_podcast_stays_due(system):
     assert dispatch(system.configure(redis_url=redis_url).services) == 1
 
 
+def test_a_redis_url_may_carry_client_options(system):
+    insert(system, 1)
+    system.configure(redis_url=system.overrides["redis_url"] + "?socket_timeout=5&db=3")
+    assert (dispatch(system.services), len(queued(system))) == (1, 1)
+
+
 def test_the_next_tick_replaces_the_jobs_that_a_flush_took(system):
     ids = insert(system, 3)
     dispatch(system.services)

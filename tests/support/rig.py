@@ -12,7 +12,7 @@ from tests.support.system import System
 
 @contextmanager
 def rig(*, own_mongo=False, **settings):
-    """A migrated System, whose `mongo` and `redis` are its servers. `mongo` is None if TEST_MONGO_URL lends one."""
+    """A migrated System, with its servers as `mongo` (None if TEST_MONGO_URL lends one) and `redis`."""
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="podsync-")))
         lent = None if own_mongo else os.environ.get("TEST_MONGO_URL")

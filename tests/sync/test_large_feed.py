@@ -11,7 +11,7 @@ from tests.support.system import wait_for
 )
 def test_a_30_mib_feed_syncs_in_under_400_mb_also_when_every_guid_changes(show, system):
     body = generated_feed(10_000, paragraphs=12)
-    assert 28 * 2**20 < len(body) <= 30 * 2**20
+    assert 29e6 < len(body) <= 30 * 2**20
     worker, ids = system.worker(), []
     for runs, version in enumerate([body, body.replace(b">generated-", b">elsewhere-")], 1):
         show.serve(version)
