@@ -3,11 +3,13 @@
 import json
 
 from podsync.catalogue.editing import remove_podcast
+from podsync.events.reading import read_events
 from tests.events.support import App
 from tests.push.support import serve
 from tests.support.feeds import item, items, rss
 from tests.support.hive import Hive, Node, ping
 from tests.support.hub import Hub
+from tests.support.services import start_mongo
 from tests.support.system import wait_for
 
 
@@ -40,3 +42,21 @@ def test_a_push_and_a_ping_reach_the_app(system, host, new_host):
     logs = follower.output + server.output + worker.output
     for secret in ("hidden", hub.asked[0].secret, hub.asked[0].callback.rpartition("/")[2]):
         assert secret not in logs
+
+
+def test_runpodping_outlives_a_killed_replica_set_and_its_events_can_be_read(system, host, tmp_path):
+    hive, url = Hive(), "https://show.example/feed"
+    with start_mongo(tmp_path / "mongo", replica_set=True) as mongo:
+        database = mongo.database_url("podsync")
+        impatient = f"{database}{'&' if '?' in database else '?'}serverSelectionTimeoutMS=1000"
+        system.configure(mongo_url=database, podping_nodes=Node(hive, host).url).migrate()
+        podcast = system.add(url)
+        follower = system.spawn("runpodping", mongo_url=impatient).wait_for_output("podping_trusts")
+        mongo.kill()
+        hive.add_block(ping(url, reason="live"))
+        follower.wait_for_output("podping_store_failed")
+        mongo.start()
+        follower.wait_for_output('"podcasts": 1')
+        [event] = wait_for(lambda: read_events(system.services, None, 10)[0])
+        assert (event["type"], event["podcast_id"]) == ("podcast.live", str(podcast))
+        system.close()
