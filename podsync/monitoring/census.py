@@ -7,6 +7,7 @@ from podsync.services import Services
 from podsync.store.documents import NOT_BLANK, Record
 
 WORST_HOSTS = 10
+KEYS_PER_DOCUMENT = 10  # a count that the index alone answers may go this much further
 MOST_INTERVALS = 50_000
 _EITHER = {"$in": [None, False, True]}
 _WITH_URL = {"feed_url": NOT_BLANK, "is_favorite": _EITHER}
@@ -35,8 +36,9 @@ class Census:
         }
 
     def _count(self, query: Record, index: str) -> int:
-        count = self._services.podcasts.count_documents(query, hint=index, limit=self._most + 1)
-        self._estimated |= count > self._most
+        most = KEYS_PER_DOCUMENT * self._most
+        count = self._services.podcasts.count_documents(query, hint=index, limit=most + 1)
+        self._estimated |= count > most
         return count
 
     def _flags(self) -> Record:

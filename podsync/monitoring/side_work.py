@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from datetime import datetime
 
+from podsync.dispatch.due import ACTIVE
+from podsync.history.walk import DUE_AT, EARLIEST_DUE
 from podsync.monitoring.notes import Note, Notes, write_note
 from podsync.monitoring.survey import READER_MOST
 from podsync.monitoring.thresholds import backfill_stall_limit
@@ -11,8 +13,6 @@ from podsync.services import Services
 from podsync.store.documents import Record
 from podsync.store.documents.push import PushProgress
 
-DUE_AT = "history_backfill_due_at"
-
 type Counters = Mapping[str, float]
 
 
@@ -20,9 +20,8 @@ def backfill_state(services: Services, counters: Counters, notes: Notes, now: da
     """A long line is normal. It is stuck when nothing moves."""
     position, noted = _backfill_position(services, counters, now), notes["backfill"]
     stalled = noted.age(now) if position and position == noted.value else 0
-    waiting = services.podcasts.count_documents({DUE_AT: {"$lte": now}}, limit=READER_MOST) if position else 0
     return {
-        "waiting": waiting,
+        "waiting": _waiting(services, now) if position else 0,
         "stalled_seconds": stalled,
         "stuck": stalled > backfill_stall_limit(services.settings),
     }
@@ -33,9 +32,17 @@ def note_backfill_progress(services: Services, counters: Counters, notes: Notes,
         write_note(services, "backfill", Note(now, position))
 
 
+def _in_line(now: datetime) -> Record:
+    return ACTIVE | {DUE_AT: {"$lte": now}}
+
+
+def _waiting(services: Services, now: datetime) -> int:
+    return services.podcasts.count_documents(_in_line(now), limit=READER_MOST, hint="backfill_due")
+
+
 def _backfill_position(services: Services, counters: Counters, now: datetime) -> Record:
     """The head of the line and the work done so far; empty when nothing waits."""
-    head = services.podcasts.find_one({DUE_AT: {"$lte": now}}, [DUE_AT], sort=[(DUE_AT, 1)])
+    head = services.podcasts.find_one(_in_line(now), [DUE_AT], sort=EARLIEST_DUE, hint="backfill_due")
     steps = sum(total for name, total in counters.items() if name.startswith("backfill"))
     return head | {"steps": steps} if head else {}
 

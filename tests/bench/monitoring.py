@@ -1,22 +1,19 @@
-"""What `status`, a scrape and a sample cost as the catalogue grows: python -m tests.bench.monitoring [SIZE...]"""
+"""What `status`, a scrape and a sample cost: python -m tests.bench.monitoring [SIZE...]"""
 
-import os
 import random
 import sys
-import tempfile
 import time
-from contextlib import ExitStack, closing
-from pathlib import Path
+from itertools import batched
+from unittest.mock import patch
 
-from podsync.ids import new_token
+from podsync import clock
+from podsync.logs import configure_logging
 from podsync.monitoring.metrics import render
 from podsync.monitoring.sampler import sample_health
 from podsync.monitoring.status import read_status
-from podsync.store.documents.monitoring import HealthNote, HealthSample
-from tests.monitoring.support import ago, checked, failing, favorite
-from tests.support.services import start_mongo, start_redis
+from tests.monitoring.support import checked, failing, favorite
+from tests.support.rig import rig
 from tests.support.spies import examined, mongo_commands
-from tests.support.system import System
 
 
 def podcast(rng):
@@ -42,41 +39,25 @@ def measure(services, label, work):
     )
 
 
-def forget(services, *documents):
-    for document in documents:
-        services.collection(document).delete_many({})
-
-
 def run(services, size):
-    rng, batch = random.Random(size), 5000
-    while (missing := size - services.podcasts.estimated_document_count()) > 0:
-        services.podcasts.insert_many([podcast(rng) for _ in range(min(batch, missing))])
-    print(f"{size:,} podcasts")
-    forget(services, HealthNote, HealthSample)
-    read_status(services)
-    measure(services, "status, no sampler", read_status)
-    measure(services, "sample, with a census", sample_health)
-    measure(services, "status", read_status)
-    measure(services, "/metrics", render)
-    stopped = {"last_episode_sync_success_at": ago(7200), "next_episode_sync_at": ago(3600)}
-    services.podcasts.update_many({}, {"$set": stopped})
-    forget(services, HealthNote, HealthSample)
-    measure(services, "status, no sampler, all late", read_status)
-    measure(services, "sample, with a census, all late", sample_health)
-    services.podcasts.delete_many({})
-
-
-def main(sizes):
-    with ExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        mongo = os.environ.get("TEST_MONGO_URL") or stack.enter_context(start_mongo(folder / "mongo")).url
-        redis = stack.enter_context(start_redis(folder / "redis")).database_url(0)
-        url = f"{mongo.rstrip('/')}/bench_{new_token()[:12]}"
-        services = stack.enter_context(closing(System(url, redis, folder))).migrate().services
-        stack.callback(services.db.client.drop_database, services.db.name)
-        for size in sizes:
-            run(services, size)
+    """The clock stands still, so that a slow database does not age the catalogue."""
+    rng, now = random.Random(size), clock.now()
+    with patch.object(clock, "now", lambda: now):
+        for batch in batched((podcast(rng) for _ in range(size)), 5000, strict=False):
+            services.podcasts.insert_many(batch)
+        print(f"{size:,} podcasts")
+        read_status(services)
+        measure(services, "status, no sampler", read_status)
+        measure(services, "sample, with a census", sample_health)
+        measure(services, "status", read_status)
+        measure(services, "/metrics", render)
+        now = clock.after(now, 3 * 3600)
+        measure(services, "status, no sampler, all late", read_status)
+        measure(services, "sample, with a census, all late", sample_health)
 
 
 if __name__ == "__main__":
-    main([int(size) for size in sys.argv[1:]] or [10_000, 100_000])
+    for size in map(int, sys.argv[1:] or [10_000, 100_000]):
+        with rig(log_level="error") as system:
+            configure_logging(system.services.settings)
+            run(system.services, size)

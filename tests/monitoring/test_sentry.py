@@ -95,7 +95,7 @@ def test_a_worker_refuses_a_dsn_without_a_key(system):
 @pytest.mark.parametrize(
     "text",
     [
-        "HTTPSConnectionPool(host='a.example', port=443): Max retries exceeded with url: /SECRET?k=SECRET (x)",
+        "HTTPSConnectionPool(host='a.example', port=443): Max retries exceeded with url: /SECRET?SECRET",
         'E11000 duplicate key error index: url_keys dup key: { url_keys: "SECRET.a.example" }',
         "batch op errors occurred, full error: {'writeErrors': [{'op': {'secret': 'SECRET'}}]}",
         "KeyError('a.example/feed?SECRET')",

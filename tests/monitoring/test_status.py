@@ -132,6 +132,7 @@ def test_dispatch_is_reported_as_the_workers_have_it(system):
 
 def test_a_backfill_is_stuck_only_while_nothing_moves(system, monkeypatch):
     head, _ = insert(system, *(checked(history_backfill_due_at=ago(age)) for age in (9000, 8000)))
+    insert(system, checked(history_backfill_due_at=ago(10_000), paused=True))
     sample_at(system, monkeypatch, ago(2000))
     assert pick(status(system)["backfill"], "waiting", "stuck") == (2, True)
     system.services.counters.add("backfill_requests:pages")
@@ -193,10 +194,10 @@ class TestLargeCatalogue:
         assert pick(found["coverage"], "late", "estimated") == (503, False)
 
     def test_a_dead_samplers_findings_give_way_to_the_present(self, system, monkeypatch):
-        insert(system, *(checked(paused=True) for _ in range(40)))
+        insert(system, *(checked(paused=True) for _ in range(250)))
         sample_at(system, monkeypatch, ago(3000))
         found = status(system)
-        assert (found["late_favorites"]["count"], found["counts"]["paused"]) == (3, 40)
+        assert (found["late_favorites"]["count"], found["counts"]["paused"]) == (3, 250)
 
     def test_an_import_shows_at_once(self, system):
         sample_health(system.services)
