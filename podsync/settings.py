@@ -141,6 +141,7 @@ class Settings(BaseModel):
     )
 
     sentry_dsn: WebUrl | None = Field(None, repr=False)
+    liveness_file: Path | None = None
     log_level: Annotated[Literal["debug", "info", "warning", "error"], _lower] = "info"
 
     @model_validator(mode="after")

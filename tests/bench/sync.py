@@ -43,17 +43,18 @@ class Feeds:
             host.feed(body if whole else FIRST_ITEM.sub(b"", body, count=1), path, etag=etag)
 
     def scenarios(self, run):
-        """`run` checks every feed once and returns its costs, of which the least of a scenario's rounds counts."""
+        """`run` checks every feed once and returns its costs. Of several rounds, the cheapest counts."""
+
+        def best():
+            return min((run() for _ in range(ROUNDS)), key=lambda cost: cost["ours"])
+
         self.serve(whole=False)
-        costs = [run()]
-        self.serve()
-        costs.append(run())
-        costs.append(min((run() for _ in range(ROUNDS)), key=lambda cost: cost["ours"]))
+        first = run()
         self.serve(etag=True)
-        run()
-        costs.append(min((run() for _ in range(ROUNDS)), key=lambda cost: cost["ours"]))
+        one_new, not_modified = run(), best()
         assert all(host.seen[-1].status == 304 for host, _ in self._places)
-        return dict(zip(SCENARIOS, costs, strict=True))
+        self.serve()
+        return dict(zip(SCENARIOS, [first, one_new, best(), not_modified], strict=True))
 
 
 def through_reader(system, feeds):
