@@ -5,6 +5,7 @@ import json
 import random
 import statistics
 import time
+from contextlib import closing
 
 import urllib3
 from standardwebhooks import Webhook
@@ -23,7 +24,7 @@ from tests.support.hive import TRUSTED, Hive, Node, ping
 from tests.support.hosts import Host
 from tests.support.hub import Hub
 from tests.support.spies import mongo_commands
-from tests.support.system import wait_for
+from tests.support.system import System, wait_for
 
 EPISODES = 300
 
@@ -118,7 +119,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=10)
     rounds = parser.parse_args().rounds
-    with empty_system() as system:
+    # `empty_system` drops the database through its own connections, which `configure` would close.
+    with empty_system() as empty, closing(System(None, None, empty.folder)) as system:
+        system.configure(**empty.overrides)
         system.services.redis.set(SINCE_KEY, 1)  # as on a Redis that has been up for a while
         app = App(system, Host())
         delivery_cost(system, app)
