@@ -60,9 +60,11 @@ _ZONES = {name: hours for hours, names in _ZONE_NAMES.items() for name in names.
 _REGIONS = {"et": "new_york", "ct": "chicago", "mt": "denver", "pt": "los_angeles"}
 
 _ISO_MONTHS = {names[:3].title(): f"{month:02}" for month, names in enumerate(_MONTH_NAMES, 1)}
+_ISO_ZONES = {name.upper(): f"{int(hours):+03}{round(hours % 1 * 60):02}" for name, hours in _ZONES.items()}
 _RFC_2822 = re.compile(
     rf"[A-Za-z]{{3}}, ([0-9]{{2}}) ({'|'.join(_ISO_MONTHS)}) (20[0-9]{{2}}) "
-    r"([012][0-9]:[0-9]{2}:[0-9]{2}) (?:GMT|([+-](?:0[0-9]|1[0-4])[0-5][0-9]))"
+    r"([012][0-9]:[0-9]{2}:[0-9]{2}) "
+    rf"([+-](?:0[0-9]|1[0-4])[0-5][0-9]|GMT|(?<!:60 )(?<!24:00:00 )(?:{'|'.join(_ISO_ZONES)}))"
 )
 _COMPACT = re.compile(r"^(\d{4})(\d\d)(\d\d)(?:t?(\d\d)(\d\d)(\d\d))?(?=z?$|[+-])")
 _TIME = re.compile(
@@ -80,7 +82,8 @@ def parse_date(text: str) -> datetime | None:
     """UTC, in whole milliseconds. A time without a zone is taken as UTC."""
     try:
         if match := _RFC_2822.fullmatch(text):
-            day, month, year, time, offset = match.groups("Z")
+            day, month, year, time, zone = match.groups()
+            offset = _ISO_ZONES.get(zone, zone)
             return datetime.fromisoformat(f"{year}-{_ISO_MONTHS[month]}-{day}T{time}{offset}").astimezone(UTC)
         return _parse_loosely(_simplify(text)) if len(text) <= 100 else None
     except ValueError, OverflowError:

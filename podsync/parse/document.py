@@ -3,13 +3,14 @@
 import re
 from contextlib import suppress
 from itertools import islice
+from typing import cast
 
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import DefusedXMLParser, ParseError
 from lxml import etree
 
-from podsync.errors import FeedError
-from podsync.parse.limits import MAX_NAMESPACE_TEXT, MAX_TAGS, MAX_URL
+from podsync.parse.budget import not_a_feed
+from podsync.parse.limits import MAX_NAMESPACE_TEXT, MAX_NAMESPACE_URI, MAX_NAMESPACES, MAX_SOURCE, MAX_URL
 from podsync.parse.problems import Report
 
 type Element = etree._Element
@@ -42,17 +43,7 @@ def find_root(data: bytes, report: Report) -> tuple[str, int]:
     raise not_a_feed("it has no <rss> or <feed> element" if data.strip() else "it is empty")
 
 
-def within_tag_limit(document: bytes, report: Report) -> bytes:
-    if len(document) <= MAX_TAGS or document.count(b"<") <= MAX_TAGS:
-        return document
-    report.add_loss("too_many_tags", f"the document has over {MAX_TAGS:,} tags; the rest was not read")
-    end = tags = 0
-    while (tags := tags + document.count(b"<", end, end + 4096)) <= MAX_TAGS:
-        end += 4096
-    return document[:end]
-
-
-def parse_strictly(document: bytes) -> Element | None:
+def parse_strictly(document: bytes | memoryview) -> Element | None:
     """None unless it is well-formed."""
     parser = etree.XMLParser(
         encoding="utf-8",
@@ -65,7 +56,7 @@ def parse_strictly(document: bytes) -> Element | None:
         collect_ids=False,
     )
     try:
-        root = etree.fromstring(document, parser)
+        root = etree.fromstring(cast("bytes", document), parser)  # it takes any buffer
     except etree.XMLSyntaxError:
         return None
     declarations = [match[1] for match in islice(_DECLARATION.finditer(document), _FEW_DECLARATIONS)]
@@ -84,18 +75,20 @@ def _refuse_amplifiers(root: Element) -> None:
         totals.append(totals[-1] + len(declaration[0] or "") + len(declaration[1]))
         if totals[-1] > MAX_NAMESPACE_TEXT:
             raise not_a_feed(f"its namespace declarations are over {MAX_NAMESPACE_TEXT:,} characters")
+        if len(totals) - 1 > MAX_NAMESPACES:
+            raise not_a_feed(f"it declares over {MAX_NAMESPACES} namespaces at one tag")
+        if len(declaration[1]) > MAX_NAMESPACE_URI:
+            raise not_a_feed(f"a namespace's URI is over {MAX_NAMESPACE_URI} characters")
     if root.xpath(f"boolean(//@xml:base[string-length() > {MAX_URL}])"):
         raise not_a_feed(f"an xml:base is over {MAX_URL:,} characters")
 
 
 def text_of(element: Element) -> str:
     if len(element):
-        return etree.tostring(element, method="text", encoding="unicode", with_tail=False).strip()
-    return (element.text or "").strip()
-
-
-def not_a_feed(why: str) -> FeedError:
-    return FeedError("not_a_feed", f"the document is not a feed: {why}")
+        return etree.tostring(element, method="text", encoding="unicode", with_tail=False)[
+            :MAX_SOURCE
+        ].strip()
+    return (element.text or "")[:MAX_SOURCE].strip()
 
 
 class _PrologEnded(Exception):

@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Callable
+from sys import getsizeof
 from typing import Any
 
 from lxml import etree
@@ -11,10 +12,12 @@ from podsync.parse import values
 from podsync.parse.dates import parse_date
 from podsync.parse.document import Element, text_of
 from podsync.parse.escapes import unescape_references
-from podsync.parse.limits import MAX_ATTRIBUTES, MAX_NOTES, MAX_NOTES_DEPTH, MAX_TEXT, MAX_URL
-from podsync.parse.notes import sanitize_within_limits
-from podsync.parse.reader import Content, Convert, Read, Reader, local_name
+from podsync.parse.limits import MAX_ATTRIBUTES, MAX_NOTES, MAX_NOTES_DEPTH, MAX_SOURCE, MAX_TEXT, MAX_URL
+from podsync.parse.notes import is_plain, sanitize_within_limits
+from podsync.parse.reader import Content, Convert, Read, Reader, children_of, local_name
 
+RECORD_BYTES = 500  # about what a small dict and its values take
+_MAX_INNER_HTML = 4_000_000  # far more than is kept, as each child repeats the namespace declarations
 _NOTES_LIMITS = {
     "field_too_long": f"the notes were cut to {MAX_NOTES:,} characters",
     "too_deep": f"the notes nest over {MAX_NOTES_DEPTH} tags deep and were kept as plain text",
@@ -43,7 +46,11 @@ def as_token(text: str, element: Element, reader: Reader) -> str:
 
 
 def as_url(text: str, element: Element, reader: Reader) -> str | None:
-    if (url := values.clean_url(text) or values.clean_url(text, reader.base_url(element))) is None:
+    if url := values.clean_url(text):
+        return url
+    if url := values.clean_url(text, reader.base_url(element)):
+        reader.budget.spend(getsizeof(url))
+    else:
         why = f"is over {MAX_URL:,} characters" if len(text) > MAX_URL else "is not an HTTP(S) URL"
         reader.problem("bad_url", f"the address in <{local_name(element)}> {why} and was left out")
     return url
@@ -69,21 +76,19 @@ as_flag = _checked(values.parse_flag, "bad_value")
 
 def attributes_of(element: Element) -> dict[str, str]:
     """Names in lower case, values trimmed."""
-    attributes = element.attrib
-    if len(attributes) <= MAX_ATTRIBUTES:
-        pairs: Any = attributes.items()
-    else:
-        pairs = [(name, attributes[name]) for name in attributes.keys()[:MAX_ATTRIBUTES]]
-    return {name.lower(): value.strip() for name, value in pairs}
+    attributes: Any = element.attrib
+    if len(attributes) > MAX_ATTRIBUTES:
+        attributes = {name: attributes[name] for name in attributes.keys()[:MAX_ATTRIBUTES]}
+    return {name.lower(): value[:MAX_SOURCE].strip() for name, value in attributes.items()}
 
 
 def children_named(element: Element, name: str) -> list[Element]:
-    return [child for child in element if local_name(child) == name]
+    return [child for child in children_of(element) if local_name(child) == name]
 
 
 def attribute(name: str, convert: Convert) -> Read:
     def read(element: Element, reader: Reader) -> Any:
-        text = element.get(name, "").strip() or attributes_of(element).get(name)
+        text = element.get(name, "")[:MAX_SOURCE].strip() or attributes_of(element).get(name)
         return convert(text, element, reader) if text else None
 
     return read
@@ -132,7 +137,7 @@ def record(
     typed = [(key, *part) for key, part in parts.items() if isinstance(part, tuple)]
 
     def read(element: Element, reader: Reader) -> dict[str, Any] | None:
-        attributes = attributes_of(element)
+        attributes = attributes_of(element) if typed else {}
         found = defaults.copy() if defaults else {}
         for key, name, convert in typed:
             if (text := attributes.get(name)) and (value := convert(text, element, reader)) is not None:
@@ -140,6 +145,7 @@ def record(
         for key, read_part in reads:
             if (value := read_part(element, reader)) is not None:
                 found[key] = value
+        reader.budget.spend(RECORD_BYTES)
         return found if (needs in found if needs else found) else None
 
     return read
@@ -156,24 +162,33 @@ number = Content(as_number)
 
 def notes(element: Element, reader: Reader) -> str | None:
     """HTML, whether escaped, in CDATA or written as child elements."""
-    markup = _inner_html(element) if len(element) else element.text
-    return sanitized(markup, element, reader) if markup else None
+    markup = _inner_html(element, reader) if len(element) else element.text
+    return _sanitized(markup, element, reader) if markup else None
 
 
 def plain_notes(element: Element, reader: Reader) -> str | None:
-    return sanitized(html.escape(text_of(element), quote=False), element, reader)
+    return _sanitized(html.escape(text_of(element), quote=False), element, reader)
 
 
-def sanitized(markup: str, element: Element, reader: Reader) -> str | None:
+def _sanitized(markup: str, element: Element, reader: Reader) -> str | None:
+    if is_plain(markup):
+        return markup.strip() or None
     result, exceeded = sanitize_within_limits(markup, reader.base_url(element))
     if exceeded:
         reader.problem(exceeded, _NOTES_LIMITS[exceeded])
+    reader.budget.spend(getsizeof(result))
     return result or None
 
 
-def _inner_html(element: Element) -> str:
+def _inner_html(element: Element, reader: Reader) -> str:
     parts = [element.text or ""]
+    room = _MAX_INNER_HTML
     for node in element:
-        markup = etree.tostring(node, encoding="unicode", with_tail=False)
+        if room <= 0:
+            reader.problem("field_too_long", _NOTES_LIMITS["field_too_long"])
+            break
+        markup = etree.tostring(node, with_tail=False, encoding="utf-8")[:room].decode(errors="ignore")
+        room -= len(markup)
+        reader.budget.check_time()
         parts += [_EMPTY_PAIR.sub(r"<\1\2></\1>", _XML_ONLY.sub("", markup)), node.tail or ""]
     return "".join(parts)

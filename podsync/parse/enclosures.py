@@ -4,7 +4,7 @@ import re
 
 from podsync.parse.document import Element
 from podsync.parse.elements import as_length, as_token, as_url, attributes_of
-from podsync.parse.limits import MAX_URL
+from podsync.parse.limits import MAX_SOURCE, MAX_URL
 from podsync.parse.reader import Reader
 
 type Enclosure = tuple[str, str | None, int | None]  # URL, type, length
@@ -52,6 +52,6 @@ def _file_of(element: Element) -> tuple[str, dict[str, str]]:
         return address, attributes
     # RSS 1.0 puts the attributes in namespaces, and some hand-written feeds give the URL as text.
     attributes = {name.rpartition("}")[2]: value for name, value in attributes.items()}
-    text = (element.text or "").strip()
+    text = (element.text or "")[:MAX_SOURCE].strip()
     address = attributes.get("resource") or attributes.get("url") or (text if text.startswith("http") else "")
     return address, attributes

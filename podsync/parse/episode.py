@@ -4,7 +4,7 @@ from podsync.parse.details import tidy
 from podsync.parse.document import Element
 from podsync.parse.model import Episode
 from podsync.parse.namespaces import ITEM_RULES
-from podsync.parse.reader import Reader, Table
+from podsync.parse.reader import Reader, Table, children_of
 
 _NOT_DETAILS = {"guid", "title", "publish_date", "enclosure"}
 
@@ -15,7 +15,7 @@ EPISODE_DETAIL_FIELDS = tuple(field for field in FULL_ITEM.field_order if field 
 
 def read_episode(item: Element, reader: Reader, slim: bool) -> Episode | None:
     """None for an item without media."""
-    fields = reader.fields(list(item), SLIM_ITEM if slim else FULL_ITEM)
+    fields = reader.fields(children_of(item), SLIM_ITEM if slim else FULL_ITEM)
     if (enclosure := fields.pop("enclosure", None)) is None:
         return None
     return Episode(

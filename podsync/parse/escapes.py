@@ -4,22 +4,46 @@ import html
 import re
 from html.entities import html5
 
-_ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+from podsync.parse.budget import check_growth, not_a_feed
+from podsync.parse.limits import MAX_STRAYS
+
+_CONTROLS = bytes(code for code in range(32) if code not in b"\t\n\v\f\r")
+_BREAKS_AS_SPACES = bytes.maketrans(b"\v\f", b"  ")
 _NUMBER = r"#[0-9]{1,8};|#[xX][0-9a-fA-F]{1,8};"
 _NAME = r"[A-Za-z][A-Za-z0-9]{0,31};"
 _REFERENCE = re.compile(rf"&(?:{_NUMBER}|{_NAME})")
 # A `>` at the start or after `]` could complete a `]]>` with the text before it.
-_SUSPECT = re.compile(rf"(?:&(?:{_NUMBER}))++|&(?!(?:amp|lt|gt|quot|apos);)(?:{_NAME})?|<|(?<![^\]])>")
+_SUSPECT = re.compile(
+    rf"(?:&(?:{_NUMBER})){{1,10000}}+|&(?!(?:amp|lt|gt|quot|apos);)(?:{_NAME})?|<|(?<![^\]])>".encode()
+)
 
 
 def remove_illegal(text: str) -> str:
+    return without_illegal(text.encode(errors="ignore")).decode()
+
+
+def without_illegal(utf8: bytes) -> bytes:
     """Drops the characters that XML cannot hold. Those that part words become spaces."""
-    return _ILLEGAL.sub(lambda match: " " if match[0] in "\x0b\x0c" else "", text)
+    return (
+        utf8.translate(_BREAKS_AS_SPACES, _CONTROLS)
+        .replace(b"\xef\xbf\xbe", b"")
+        .replace(b"\xef\xbf\xbf", b"")
+    )
 
 
-def escape_strays(text: str) -> str:
+def escape_strays(utf8: bytes) -> bytes:
     """Escapes a bare `&` or `<`, and spells HTML's entities so that XML knows them."""
-    return _SUSPECT.sub(_legal_spelling, text)
+    escaped, count = _SUSPECT.subn(
+        lambda match: _legal_spelling(match[0].decode()).encode(), utf8, MAX_STRAYS
+    )
+    if count == MAX_STRAYS:
+        raise not_a_feed(f"one text in it needs {MAX_STRAYS:,} repairs or more")
+    return escaped
+
+
+def escape_all(utf8: bytes) -> bytes:
+    check_growth(0, len("quot;") * sum(map(utf8.count, b"&<>\"'")))
+    return html.escape(utf8.decode("latin-1")).encode("latin-1")
 
 
 def unescape_references(text: str) -> str:
@@ -32,8 +56,7 @@ def _character(match: re.Match[str]) -> str:
     return html.unescape(match[0]) if is_known else match[0]
 
 
-def _legal_spelling(match: re.Match[str]) -> str:
-    found = match[0]
+def _legal_spelling(found: str) -> str:
     if found.startswith("&#"):
         return _legal_numbers(found)
     if found[1:] in html5:
@@ -45,7 +68,7 @@ def _legal_numbers(references: str) -> str:
     numbers = references[2:-1].lower().split(";&#")
     codes = [int(number[1:], 16) if number[0] == "x" else int(number) for number in numbers]
     text = "".join(chr(code) for code in codes if code <= 0x10FFFF)
-    if "X" not in references and len(text) == len(codes) and not _ILLEGAL.search(text):
+    if "X" not in references and len(text) == len(codes) and remove_illegal(text) == text:
         return references
     # Some generators write an emoji as its two UTF-16 halves.
     return _as_numbers(remove_illegal(text.encode("utf-16", "surrogatepass").decode("utf-16", "ignore")))

@@ -2,16 +2,18 @@
 
 from collections.abc import Container
 
-from podsync.parse.document import find_root, not_a_feed, within_tag_limit
+from podsync.parse.budget import Budget, not_a_feed
+from podsync.parse.document import find_root
 from podsync.parse.encoding import as_utf8
 from podsync.parse.episode import read_episode
-from podsync.parse.limits import MAX_ITEMS, MAX_URL
+from podsync.parse.limits import MAX_CHILDREN, MAX_CPU_SECONDS, MAX_ITEMS, MAX_NODES, MAX_URL
 from podsync.parse.model import Feed
 from podsync.parse.outline import Outline, outline_of
 from podsync.parse.problems import Report
 from podsync.parse.reader import Reader
 from podsync.parse.repair import repair
 from podsync.parse.show import read_show
+from podsync.parse.size import end_within_limits
 
 # Raise it whenever the same bytes would give another result, so that every feed is read afresh.
 PARSER_VERSION = 1
@@ -22,7 +24,7 @@ def parse_feed(body: bytes, url: str, *, slim: bool = False, known: Container[in
 
     Items whose fingerprints are in `known` are listed but not read, so their problems are not reported again.
     """
-    report = Report()
+    report = Report(Budget(MAX_CPU_SECONDS))
     context = ascii((PARSER_VERSION, url, slim)).encode()
     outline = _outline(body, context, known, report)
     reader = Reader(url, report, outline.name_of)
@@ -37,19 +39,18 @@ def _outline(body: bytes, context: bytes, known: Container[int], report: Report)
     root, start = find_root(data, report)
     if root == "opml":
         raise not_a_feed("it is an OPML list of feeds")
-    document = within_tag_limit(data[start:], report)
-    first_line = data.count(b"\n", 0, start) + 1
-    del data  # it may be a 30 MiB copy
-    if (outline := outline_of(document, context, known)) is None:
-        document = repair(document, report, first_line)
-        outline = outline_of(document, context, known)
+    data = data[: end_within_limits(data, start, report)]
+    if (outline := outline_of(data, start, context, known, report)) is None:
+        first_line = data.count(b"\n", 0, start) + 1
+        data = data[start:]  # in a step of its own, which frees a copy of up to 30 MiB
+        data = repair(data, report, first_line, max_nodes=MAX_NODES + 1)
+        if not data:
+            raise not_a_feed("its first tag is damaged")
+        outline = outline_of(data, 0, context, known, report)
     if outline is None:
-        raise not_a_feed("its XML is damaged beyond repair" if document else "its first tag is damaged")
-    if (
-        root == "rdf"
-        and not outline.items
-        and "rss:title" not in [outline.name_of(e.tag) for e in outline.channel]
-    ):
+        raise not_a_feed("its XML is damaged beyond repair")
+    names = (outline.name_of(element.tag) for element in outline.channel)
+    if root == "rdf" and not outline.items and "rss:title" not in names:
         raise not_a_feed("it is RDF without a channel")
     return outline
 
@@ -62,16 +63,24 @@ def _read_items(feed: Feed, outline: Outline, reader: Reader, slim: bool, known:
         if item is not None and fingerprint not in known and fingerprint not in feed.items:
             reader.item_number, reader.lost_media = number, False
             episode = read_episode(item, reader, slim)
-            if episode is None and reader.lost_media:
+            if episode is None and (reader.lost_media or len(item) > MAX_CHILDREN):
                 # It gets no fingerprint, so that it is never known and every parse says `partial`.
-                message = f"the item was skipped: its media URL is over {MAX_URL:,} characters"
-                reader.report.add_loss("item_too_large", message, reader.place)
+                _report_too_large(reader)
                 continue
             feed.items[fingerprint] = episode
         feed.fingerprints.append(fingerprint)
         if feed.items.get(fingerprint, True) is None:
             without_media.append(number)
     _report_without_media(without_media, reader.report)
+
+
+def _report_too_large(reader: Reader) -> None:
+    why = (
+        f"its media URL is over {MAX_URL:,} characters"
+        if reader.lost_media
+        else f"it has over {MAX_CHILDREN:,} tags"
+    )
+    reader.report.add_loss("item_too_large", f"the item was skipped: {why}", reader.place)
 
 
 def _report_without_media(numbers: list[int], report: Report) -> None:

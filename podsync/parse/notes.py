@@ -2,7 +2,6 @@
 
 import html
 import re
-from collections import Counter
 from functools import lru_cache, partial
 
 import nh3
@@ -10,25 +9,28 @@ import nh3
 from podsync.parse.limits import MAX_NOTES, MAX_NOTES_DEPTH, MAX_NOTES_SOURCE
 from podsync.parse.values import clean_url
 
-_TAG_NAME = re.compile(r"<(/?)([a-zA-Z][^\s/<>]*)")
+_NESTING_TAG = re.compile(r"<(?!/?(?ai:br|hr|img|p|li|td|th|tr|wbr)(?![^\s/<>]))(/?[a-zA-Z][^\s/<>]*)")
 _TAG = re.compile(r"<[/a-zA-Z][^<>]*>")
 _BLOCK_START = re.compile(r"<(?:p|h[1-6]|ul|ol)[\s>]", re.IGNORECASE)
 _EMBEDDED_FILE = re.compile(r"data:[\w/+.-]{1,50};base64,[A-Za-z0-9+/=]+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_NEVER_NESTED = {"br", "hr", "img", "p", "li", "td", "th", "tr", "wbr"}
 _FEW_TAGS = 400  # too few to be slow, however they nest
 _MAX_WORK = 64_000_000  # characters times tags; escaping an ampersand also scans the text, but faster
 
 
 def sanitize_html(text: str, base_url: str) -> str:
     """Without scripts, styles and handlers, with links resolved, and within the limits on notes."""
-    return sanitize_within_limits(_SURROGATE.sub("\ufffd", text).replace("\0", ""), base_url)[0]
+    text = _SURROGATE.sub("\ufffd", text).replace("\0", "")
+    return text.strip() if is_plain(text) else sanitize_within_limits(text, base_url)[0]
+
+
+def is_plain(text: str) -> bool:
+    """Whether it is safe as it is, and within the limits."""
+    return not ("<" in text or "&" in text or ">" in text or len(text) > MAX_NOTES)
 
 
 def sanitize_within_limits(text: str, base_url: str) -> tuple[str, str | None]:
     """The notes, and the code of the limit that they went over, if any."""
-    if not ("<" in text or "&" in text or ">" in text or len(text) > MAX_NOTES):
-        return text.strip(), None
     exceeded = None
     if len(text) > MAX_NOTES and len(text := _EMBEDDED_FILE.sub("data:", text)) > MAX_NOTES_SOURCE:
         text, exceeded = text[:MAX_NOTES_SOURCE], "field_too_long"
@@ -58,15 +60,17 @@ def strip_tags(markup: str) -> str:
 
 
 def _too_deep(text: str) -> bool:
-    open_tags: Counter[str] = Counter()
+    open_tags: dict[str, int] = {}
     depth = 0
-    for match in _TAG_NAME.finditer(text):
-        if (name := match[2].lower()) in _NEVER_NESTED or (match[1] and not open_tags[name]):
-            continue
-        step = -1 if match[1] else 1
-        open_tags[name] += step
-        if (depth := depth + step) > MAX_NOTES_DEPTH:
-            return True
+    for name in _NESTING_TAG.findall(text):
+        name = name.lower()
+        if name[0] != "/":
+            open_tags[name] = open_tags.get(name, 0) + 1
+            if (depth := depth + 1) > MAX_NOTES_DEPTH:
+                return True
+        elif open_tags.get(name := name[1:]):
+            open_tags[name] -= 1
+            depth -= 1
     return False
 
 

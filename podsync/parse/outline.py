@@ -11,13 +11,15 @@ import re
 import secrets
 from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from lxml import etree
 from xxhash import xxh3_64_intdigest
 
 from podsync.parse.document import Element, parse_strictly
-from podsync.parse.limits import MAX_ITEMS
+from podsync.parse.limits import MAX_CHILDREN, MAX_ITEMS
 from podsync.parse.namespaces import tag_namer
+from podsync.parse.problems import Report
 
 _MARKER = f"m{secrets.token_hex(8)}"  # random, so that no feed can hold one
 _OPEN, _CLOSE = f"<{_MARKER}>".encode(), f"</{_MARKER}>".encode()
@@ -40,12 +42,15 @@ class Outline:
     items: list[tuple[int, Element | None]]  # fingerprints; a known item may have no element
 
 
-def outline_of(document: bytes, context: bytes, known: Container[int]) -> Outline | None:
-    """None unless it is well-formed. `context` is all else that an item's result depends on."""
-    return _from_pieces(document, context, known) or _from_tree(document, context)
+def outline_of(
+    data: bytes, start: int, context: bytes, known: Container[int], report: Report
+) -> Outline | None:
+    """None unless it is well-formed from `start` on. `context` is all else that an item depends on."""
+    return _from_pieces(data, start, context, known) or _from_tree(memoryview(data)[start:], context, report)
 
 
-def _from_tree(document: bytes, context: bytes) -> Outline | None:
+def _from_tree(document: memoryview, context: bytes, report: Report) -> Outline | None:
+    report.budget.check_time()
     if (root := parse_strictly(document)) is None:
         return None
     name_of = tag_namer(root.tag)
@@ -53,19 +58,24 @@ def _from_tree(document: bytes, context: bytes) -> Outline | None:
     if name_of(root.tag) != "atom:feed":
         items += _detach_misplaced(root, set(items))
     seed = xxh3_64_intdigest(b"tree" + context + root.tag.encode())
-    return Outline(name_of, channel, [(_tree_hash(item, seed), item) for item in items[: MAX_ITEMS + 1]])
+    return Outline(
+        name_of, channel, [(_tree_hash(item, seed, report), item) for item in items[: MAX_ITEMS + 1]]
+    )
 
 
 def _detach_misplaced(root: Element, placed: set[Element]) -> list[Element]:
     """Items inside another item or an unknown tag, where a missing or stray end tag put them."""
-    found = [item for item in root.iter("item") if len(item) and item not in placed]
+    found = list(
+        islice((item for item in root.iter("item") if len(item) and item not in placed), MAX_ITEMS + 1)
+    )
     for item in reversed(found):
         if (parent := item.getparent()) is not None:
             parent.remove(item)
     return found
 
 
-def _tree_hash(item: Element, seed: int) -> int:
+def _tree_hash(item: Element, seed: int, report: Report) -> int:
+    report.budget.check_time()
     # The serialised item repeats the namespace declarations in scope, but not xml:base.
     return xxh3_64_intdigest(etree.tostring(item, with_tail=False) + (item.base or "").encode(), seed)
 
@@ -74,26 +84,30 @@ def _sort_children(root: Element, name_of: Callable[[str], str]) -> tuple[list[E
     """The channel's own tags, and the items with any markers. RSS 1.0 puts items beside the channel."""
     channel: list[Element] = []
     items: list[Element] = []
-    pending = list(reversed(root))
-    while pending:
-        element = pending.pop()
-        name = name_of(element.tag)
-        if name in _ITEMS or name.endswith(_MARKER):
-            items.append(element)
-        elif name in _GROUPS:
-            pending += reversed(element)
+    groups = [iter(root)]
+    while groups:
+        for element in groups[-1]:
+            name = name_of(element.tag)
+            if name.endswith(_MARKER) or name in _ITEMS:
+                if len(items) <= MAX_ITEMS + 1:
+                    items.append(element)
+            elif name in _GROUPS:
+                groups.append(iter(element))
+                break
+            elif len(channel) <= MAX_CHILDREN:
+                channel.append(element)
         else:
-            channel.append(element)
+            groups.pop()
     return channel, items
 
 
-def _from_pieces(document: bytes, context: bytes, known: Container[int]) -> Outline | None:
-    if not (opening := _OPENING.match(document)):
+def _from_pieces(document: bytes, start: int, context: bytes, known: Container[int]) -> Outline | None:
+    if not (opening := _OPENING.match(document, start)):
         return None
-    is_atom = document.startswith(b"<feed")
+    is_atom = document.startswith(b"<feed", start)
     seed = xxh3_64_intdigest(b"raw" + context + b"".join(opening.groups(b"")))
     pieces = _cut(document, opening.end(), b"entry" if is_atom else b"item")
-    marked, slots = _mark(document, pieces, seed, known)
+    marked, slots = _mark(document, start, pieces, seed, known)
     if not slots or (root := parse_strictly(marked)) is None:
         return None
     name_of = tag_namer(root.tag)
@@ -112,14 +126,13 @@ def _cut(document: bytes, position: int, name: bytes) -> Iterator[tuple[int, int
 
 
 def _mark(
-    document: bytes, pieces: Iterator[tuple[int, int]], seed: int, known: Container[int]
+    document: bytes, position: int, pieces: Iterator[tuple[int, int]], seed: int, known: Container[int]
 ) -> tuple[bytes, list[int | list[int]]]:
     """The marked document, and for each marker its piece's fingerprint, or those of the run it replaces."""
     view = memoryview(document)
     parts: list[bytes | memoryview] = []
     slots: list[int | list[int]] = []
     run: list[int] = []
-    position = 0
     for start, end in pieces:
         gap, piece, position = document[position:start], view[start:end], end
         if (fingerprint := xxh3_64_intdigest(piece, seed)) not in known:

@@ -2,13 +2,15 @@
 
 from collections import Counter
 
+from podsync.parse.budget import Budget
 from podsync.parse.limits import MAX_PROBLEMS_PER_CODE
 from podsync.parse.model import Problem
 
 
 class Report:
-    def __init__(self) -> None:
+    def __init__(self, budget: Budget | None = None) -> None:
         self.partial = False
+        self.budget = budget or Budget()
         self._problems: list[Problem] = []
         self._counts: Counter[str] = Counter()
 

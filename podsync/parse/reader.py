@@ -6,7 +6,7 @@ from operator import itemgetter
 from typing import Any
 
 from podsync.parse.document import Element, text_of
-from podsync.parse.limits import MAX_LIST
+from podsync.parse.limits import MAX_CHILDREN, MAX_LIST, MAX_SOURCE
 from podsync.parse.problems import Report, quoted
 from podsync.parse.values import clean_url
 
@@ -61,18 +61,24 @@ class Reader:
     def __init__(self, url: str, report: Report, name_of: Callable[[str], str]) -> None:
         self.url = url
         self.report = report
+        self.budget = report.budget
         self.name_of = name_of
         self.item_number = 0  # 0 in the channel
         self.lost_media = False
         self._last_problem: tuple[int, str] | None = None
         self._plans: dict[tuple[object, ...], _Plan] = {}
+        self._plans_size = 0
 
-    def fields(self, children: Sequence[Element], table: Table) -> dict[str, Any]:
+    def fields(self, children: list[Element], table: Table) -> dict[str, Any]:
+        self.budget.check_time()
+        if len(children) > MAX_CHILDREN:
+            self.limited(children, "a list of tags", MAX_CHILDREN)
         # The items of a feed mostly have the same tags, so the rules are matched once for each shape.
         shape = (table, *[child.tag for child in children])
         if (plan := self._plans.get(shape)) is None:
-            if len(self._plans) > 500:
-                self._plans.clear()
+            if (size := self._plans_size + len(shape)) > MAX_CHILDREN:
+                self._plans, size = {}, len(shape)
+            self._plans_size = size
             plan = self._plans[shape] = self._plan(children, table)
         fields: dict[str, Any] = {}
         for field, index, read, convert in plan[0]:
@@ -80,7 +86,9 @@ class Reader:
                 continue
             child = children[index]
             if convert and not len(child):
-                value = convert(text, child, self) if (text := (child.text or "").strip()) else None
+                value = (
+                    convert(text, child, self) if (text := (child.text or "")[:MAX_SOURCE].strip()) else None
+                )
             else:
                 value = read(child, self)
             if value is not None:
@@ -121,6 +129,7 @@ class Reader:
         return f"item {self.item_number}" if self.item_number else "channel"
 
     def problem(self, code: str, message: str) -> None:
+        self.budget.check_time()
         # Two rules may read one tag.
         if (self.item_number, message) != self._last_problem:
             self._last_problem = (self.item_number, message)
@@ -128,6 +137,11 @@ class Reader:
 
     def unreadable(self, code: str, element: Element, value: str) -> None:
         self.problem(code, f"the value {quoted(value)} in <{local_name(element)[:40]}> cannot be read")
+
+
+def children_of(element: Element) -> list[Element]:
+    """One more than is read, so that the cut can be reported."""
+    return element[: MAX_CHILDREN + 1]  # type: ignore[index, return-value]  # the stubs lack slices
 
 
 def local_name(element: Element) -> str:

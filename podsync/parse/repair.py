@@ -1,26 +1,30 @@
 """Rewrites malformed XML as well-formed XML that says the same.
 
 libxml2's own recovery is not used: after one fault it drops every later `&amp;`, which changes GUIDs.
+The work is done on bytes, since one emoji makes a whole text take four bytes a character.
 """
 
-import html
-import io
 import re
 from collections import Counter
 from dataclasses import dataclass
+from math import inf
 from urllib.parse import quote
 
-from podsync.parse.encoding import decode_mixed
-from podsync.parse.escapes import escape_strays, remove_illegal
-from podsync.parse.limits import MAX_XML_DEPTH
+from podsync.parse.budget import check_growth, not_a_feed
+from podsync.parse.encoding import mend_utf8
+from podsync.parse.escapes import escape_all, escape_strays, without_illegal
+from podsync.parse.limits import MAX_NAMESPACES, MAX_SOURCE, MAX_XML_DEPTH
 from podsync.parse.namespaces import USUAL_URIS
 from podsync.parse.problems import Report
 
 _NAME = r"[A-Za-z_][A-Za-z0-9_.-]{0,200}+(?::[A-Za-z_][A-Za-z0-9_.-]{0,200}+)?"
+# Unicode's spaces in UTF-8.
+_SPACE = r"(?:\s|\xc2[\x85\xa0]|\xe1\x9a\x80|\xe2\x80[\x80-\x8a\xa8\xa9\xaf]|\xe2\x81\x9f|\xe3\x80\x80)"
 _MARKUP = re.compile(
     rf"""<(?P<end>/?)(?!xmlns:)(?P<name>{_NAME})
-    (?:(?P<attributes>(?:\s*+{_NAME}\s*+=\s*+(?:"[^"]*+"|'[^']*+')){{0,200}}+\s*+/?)|(?P<sloppy>\s[^<>]*+))>
-    |(?P<section><!\[CDATA\[|<!--)|<\?[^<>]*+>|<!(?i:doctype)[^<>]*+>""",
+    (?:(?P<attributes>|(?:{_SPACE}*+{_NAME}{_SPACE}*+={_SPACE}*+(?:"[^"]*+"|'[^']*+')){{0,200}}+{_SPACE}*+/?)
+    |(?P<sloppy>{_SPACE}[^<>]*+))>
+    |(?P<section><!\[CDATA\[|<!--)|<\?[^<>]*+>|<!(?i:doctype)[^<>]*+>""".encode(),
     re.VERBOSE,
 )
 _ATTRIBUTE = re.compile(rf"""({_NAME})\s*=\s*(?:"([^"]*)"|'([^']*)')""")
@@ -29,34 +33,29 @@ _SLOPPY_ATTRIBUTE = re.compile(
     rf"""(?<![\w:.-])({_NAME})\s*+=\s*+(?:["'“”](.*?)(?:["'“”](?=\s*+(?:{_NAME}\s*+=|$)|\s++\w++(?:\s*+$|\s++\w++=))|$)|(\S+))""",
     re.DOTALL,
 )
-_SECTION_ENDS = {"<![CDATA[": "]]>", "<!--": "-->"}
-_ROOT_END = re.compile(r"</(?:rss|feed|rdf:rdf|opml)\s*>", re.IGNORECASE)
-_ITEM_START = re.compile(r"<(?:item|entry)[\s>]", re.IGNORECASE)
+_SECTION_ENDS = {b"<![CDATA[": b"]]>", b"<!--": b"-->"}
+_ROOT_END = re.compile(rf"</(?:rss|feed|rdf:rdf|opml){_SPACE}*+>".encode(), re.IGNORECASE)
+_ITEM_START = re.compile(rf"<(?:item|entry)(?:>|{_SPACE})".encode(), re.IGNORECASE)
+_BLANK = re.compile(rf"{_SPACE}*+".encode())
 _ITEMS = {"item", "entry", "atom:entry"}
 _CONTAINERS = {"channel", "podcast:liveitem", *_ITEMS}
 _PLAIN_TEXT = {"title", "guid", "itunes:title", "itunes:author", "author"}
 _ALWAYS_EMPTY = {"br", "hr", "img"}
 
 
-def repair(document: bytes, report: Report, first_line: int = 1) -> bytes:
+def repair(document: bytes, report: Report, first_line: int = 1, max_nodes: float = inf) -> bytes:
     """`document` starts at its root element; the result is empty if that tag itself cannot be read.
 
     Each kind of fault is reported once, where it first occurs.
     """
-    parts = _Rewriter(_legal_text(document, report), report, first_line).run()
-    output = io.BytesIO()  # joining the text first would take four bytes a character for one emoji
-    output.writelines(map(str.encode, parts))
-    return output.getvalue()
+    return bytes(_Rewriter(_legal_text(document, report), report, first_line, max_nodes).run())
 
 
-def _legal_text(document: bytes, report: Report) -> str:
-    try:
-        text = document.decode()
-    except UnicodeDecodeError:
-        report.add("wrong_encoding", "bytes that are not UTF-8 were read as Windows-1252")
-        text = decode_mixed(document)
-    if (legal := remove_illegal(text)) != text:
-        report.add("repaired", "control characters were removed")
+def _legal_text(document: bytes, report: Report) -> bytes:
+    document = mend_utf8(document, report)
+    if (legal := without_illegal(document)) == document:
+        return document
+    report.add("repaired", "control characters were removed")
     return legal
 
 
@@ -64,18 +63,25 @@ def _legal_text(document: bytes, report: Report) -> str:
 class _Open:
     name: str
     key: str  # the name in lower case
-    source: str
-    index: int  # of its start tag in the output
+    source: bytes
+    start: int  # of its start tag in the output
+    end: int
     first_child: int | None = None
+
+    @property
+    def end_tag(self) -> bytes:
+        return f"</{self.name}>".encode()
 
 
 class _Rewriter:
-    def __init__(self, text: str, report: Report, first_line: int) -> None:
+    def __init__(self, text: bytes, report: Report, first_line: int, max_nodes: float) -> None:
         self.text = text
         self.report = report
         self.first_line = first_line
+        self.nodes_left = max_nodes  # a repair finds markup that no earlier count could
         self.position = 0
-        self.output: list[str] = []
+        self.output = bytearray()
+        self.root_tag = ""
         self.stack: list[_Open] = []
         self.open_keys: Counter[str] = Counter()
         self.prefixes: set[str] = set()
@@ -83,50 +89,58 @@ class _Rewriter:
         self.section_ends = dict.fromkeys(_SECTION_ENDS, -1)
         self.last_root_end = max((match.start() for match in _ROOT_END.finditer(text)), default=-1)
 
-    def run(self) -> list[str]:
+    def run(self) -> bytearray:
         if not ((first := _MARKUP.match(self.text)) and first["name"]):
-            return []
+            return self.output
         while (self.stack or not self.output) and (match := _MARKUP.search(self.text, self.position)):
             if self.stack and match.start() > self.position:
-                self.output.append(self._escaped(self.text[self.position : match.start()]))
+                self.output += self._escaped(self.text[self.position : match.start()])
             self.position = match.end()
             if match["section"]:
                 self._section(match["section"])
             elif match["end"]:
-                self._end_tag(match["name"])
+                self._end_tag(match["name"].decode())
             elif match["name"]:
                 self._start_tag(match)
+            self._check_limits()
         self._finish()
         return self.output
+
+    def _check_limits(self) -> None:
+        self.report.budget.check_time()
+        check_growth(self.position, len(self.output))
+        if self.nodes_left < 0:
+            raise not_a_feed("once repaired, it has too many elements and attributes")
 
     def _note(self, message: str, code: str = "repaired", *, loss: bool = False) -> None:
         if message not in self.reported:
             self.reported.add(message)
-            line = self.first_line + self.text.count("\n", 0, self.position)
+            line = self.first_line + self.text.count(b"\n", 0, self.position)
             (self.report.add_loss if loss else self.report.add)(code, message, f"line {line}")
 
-    def _escaped(self, text: str) -> str:
+    def _escaped(self, text: bytes) -> bytes:
         if (escaped := escape_strays(text)) != text:
             self._note("a bare & or <, or an entity that XML lacks, was read as text")
         return escaped
 
-    def _section(self, start: str) -> None:
+    def _section(self, start: bytes) -> None:
         end = self._section_end(start)
-        if start != "<!--" and (meant_end := self._end_of_runaway(end)):
+        if start != b"<!--" and (meant_end := self._end_of_runaway(end)):
             self._note("a comment or CDATA section is never closed")
-            self.output.append(html.escape(self.text[self.position : meant_end]))
+            self.output += escape_all(self.text[self.position : meant_end])
             self.position = meant_end
         elif end < len(self.text):
             inside = self.text[self.position : end]
-            self.output.append(start + (inside if start != "<!--" else "\n" * inside.count("\n")))
-            self.output.append(_SECTION_ENDS[start])
+            self.output += start
+            self.output += inside if start != b"<!--" else b"\n" * inside.count(b"\n")
+            self.output += _SECTION_ENDS[start]
             self.position = end + 3
         elif self.position <= self.last_root_end:
             self._note("a comment or CDATA section is never closed")
         else:
             self.position = len(self.text)
 
-    def _section_end(self, start: str) -> int:
+    def _section_end(self, start: bytes) -> int:
         """Remembered, so that many unclosed sections do not each search the rest of the text."""
         if self.section_ends[start] < self.position:
             found = self.text.find(_SECTION_ENDS[start], self.position)
@@ -135,13 +149,14 @@ class _Rewriter:
 
     def _end_of_runaway(self, end: int) -> int | None:
         """Where a CDATA section should have ended, if it runs past its element and into the next section."""
-        if (next_start := self.text.find("<![CDATA[", self.position, end)) < 0:
+        if (next_start := self.text.find(b"<![CDATA[", self.position, end)) < 0:
             return None
-        found = self.text.find(f"</{self.stack[-1].name}>", self.position, next_start)
+        found = self.text.find(self.stack[-1].end_tag, self.position, next_start)
         return found if found >= 0 else None
 
-    def _start_tag(self, match: re.Match[str]) -> None:
-        name, key = match["name"], match["name"].lower()
+    def _start_tag(self, match: re.Match[bytes]) -> None:
+        name = match["name"].decode()
+        key = name.lower()
         if len(self.stack) >= MAX_XML_DEPTH:
             self._note(f"tags nested over {MAX_XML_DEPTH:,} deep were ignored", "too_deep")
             return
@@ -150,23 +165,29 @@ class _Rewriter:
         if self.stack and self.stack[-1].first_child is None:
             self.stack[-1].first_child = len(self.output)
         self._use_prefix(name)
-        is_empty = match[0].endswith("/>") or key in _ALWAYS_EMPTY
+        is_empty = match[0].endswith(b"/>") or key in _ALWAYS_EMPTY
+        attributes = self._attributes(match) if match["attributes"] or match["sloppy"] else ""
+        line_breaks = "\n" * (match[0].count(b"\n") - attributes.count("\n"))  # keeps the line numbers
+        tag, start = f"<{name}{attributes}{line_breaks}{'/' if is_empty else ''}>", len(self.output)
+        self.root_tag = self.root_tag or tag
+        self.nodes_left -= 1
+        self.output += tag.encode()
         if not is_empty:
-            self.stack.append(_Open(name, key, match[0], len(self.output)))
+            self.stack.append(_Open(name, key, match[0], start, len(self.output)))
             self.open_keys[key] += 1
-        attributes = self._attributes(match)
-        line_breaks = "\n" * (match[0].count("\n") - attributes.count("\n"))  # keeps the line numbers
-        self.output.append(f"<{name}{attributes}{line_breaks}{'/' if is_empty else ''}>")
 
-    def _attributes(self, match: re.Match[str]) -> str:
+    def _attributes(self, match: re.Match[bytes]) -> str:
+        source = (match["sloppy"] or match["attributes"])[:MAX_SOURCE].decode(errors="ignore")
         if match["sloppy"]:
             self._note("an attribute is not quoted properly")
-            found = _SLOPPY_ATTRIBUTE.findall(match["sloppy"].removesuffix("/"))
+        if match["sloppy"] or match.end() - match.start() > MAX_SOURCE:  # the cut leaves a quote open
+            found = _SLOPPY_ATTRIBUTE.findall(source.removesuffix("/"))
         else:
-            found = _ATTRIBUTE.findall(match["attributes"])
+            found = _ATTRIBUTE.findall(source)
+        self.nodes_left -= len(found)
         unique: dict[str, str] = {}
         for name, one_way, other_way in found:
-            value = self._escaped(one_way or other_way).replace('"', "&quot;")
+            value = self._escaped((one_way or other_way).encode()).decode().replace('"', "&quot;")
             if name.partition(":")[0] != "xmlns":
                 self._use_prefix(name)
                 # Two prefixes may name one namespace.
@@ -179,6 +200,8 @@ class _Rewriter:
     def _use_prefix(self, name: str) -> None:
         if ":" in name:
             self.prefixes.add(name.partition(":")[0])
+            if len(self.prefixes) > MAX_NAMESPACES:
+                raise not_a_feed(f"it needs repair and uses over {MAX_NAMESPACES} namespace prefixes")
 
     def _end_tag(self, name: str) -> None:
         if not self.open_keys[key := name.lower()]:
@@ -188,7 +211,7 @@ class _Rewriter:
             self._close_unended(element, key)
         if element.name != name:
             self._note("an end tag differs from its start tag in letter case")
-        self.output.append(f"</{element.name}>")
+        self.output += element.end_tag
 
     def _pop(self) -> _Open:
         element = self.stack.pop()
@@ -197,29 +220,30 @@ class _Rewriter:
 
     def _close_unended(self, element: _Open, closed_by: str) -> None:
         """A container keeps its children. Any other element ends before its first child, as `<p>` does."""
+        self.report.budget.check_time()
         if element.key in _ITEMS:
             self._note("an item has no end tag", "damaged", loss=True)
         else:
             self._note("a tag is never closed")
         if closed_by in _PLAIN_TEXT:
-            self.output[element.index] = escape_strays(element.source)
+            self.output[element.start : element.end] = escape_strays(element.source)
         elif element.key in _CONTAINERS or element.first_child is None:
-            self.output.append(f"</{element.name}>")
+            self.output += element.end_tag
         else:
-            self.output[element.first_child - 1] += f"</{element.name}>"
+            self.output[element.first_child : element.first_child] = element.end_tag
 
     def _finish(self) -> None:
         if self.stack:
             self._close_cut_off()
         elif _ITEM_START.search(self.text, self.position):
             self._note("items after the end of the document were not read", "damaged", loss=True)
-        elif self.text[self.position :].strip():
+        elif not _BLANK.fullmatch(self.text, self.position):
             self._note("text after the end of the XML was skipped")
         self._declare_prefixes()
 
     def _close_cut_off(self) -> None:
         self.position = len(self.text)
-        if len(self.stack) == 1 and self.output[-1].lower() == "</channel>":
+        if len(self.stack) == 1 and self.output[-10:].lower() == b"</channel>":
             self._note("the last end tag is missing")
         else:
             self._note("the document is cut off; only what is whole was read", "cut_off", loss=True)
@@ -227,20 +251,20 @@ class _Rewriter:
         while whole < len(self.stack) and self.stack[whole].key in ("channel", "body", "outline"):
             whole += 1
         if whole < len(self.stack):
-            del self.output[self.stack[whole].index :]
-        self.output += [f"</{element.name}>" for element in reversed(self.stack[:whole])]
+            del self.output[self.stack[whole].start :]
+        self.output += b"".join(element.end_tag for element in reversed(self.stack[:whole]))
 
     def _declare_prefixes(self) -> None:
         """On the root, where a declaration further in still overrides it."""
-        root = self.output[0]
+        root = self.root_tag
         on_root = {name for name, *_ in _ATTRIBUTE.findall(root)}
         missing = sorted(name for name in self.prefixes - {"xml"} if f"xmlns:{name}" not in on_root)
-        declared = set(re.findall(r"xmlns:([\w.-]{1,201})", self.text)) if missing else set()
-        if not declared.issuperset(missing):
+        declared = (match[1].decode() for match in re.finditer(rb"xmlns:([\w.-]{1,201})", self.text))
+        if missing and set(missing).difference(declared):
             self.report.add("repaired", "a namespace prefix is not declared; it got its usual meaning")
         added = "".join(f' xmlns:{name}="{USUAL_URIS.get(name.lower(), f"urn:{name}")}"' for name in missing)
-        end = len(root) - (2 if root.endswith("/>") else 1)
-        self.output[0] = root[:end] + added + root[end:]
+        end = len(root.encode()) - (2 if root.endswith("/>") else 1)
+        self.output[end:end] = added.encode()
 
 
 def _namespace_uri(value: str) -> str:

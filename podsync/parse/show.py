@@ -1,6 +1,5 @@
 """The channel into a show."""
 
-from collections.abc import Sequence
 from typing import Any
 
 from podsync.parse import elements as read
@@ -10,7 +9,7 @@ from podsync.parse.episode import SLIM_ITEM
 from podsync.parse.limits import MAX_LIVE_ITEMS
 from podsync.parse.model import ScheduleHints, Show
 from podsync.parse.namespaces import CHANNEL_RULES, podcasting, syndication
-from podsync.parse.reader import Reader, Rule, Table
+from podsync.parse.reader import Reader, Rule, Table, children_of
 
 _OUR_PLATFORM = "podsync"
 _MAX_HUBS = 10
@@ -28,7 +27,7 @@ def _live_item(element: Element, reader: Reader) -> dict[str, Any] | None:
     live: dict[str, Any] | None = _live_state(element, reader)
     if live is None:
         return None
-    fields = reader.fields(list(element), SLIM_ITEM)
+    fields = reader.fields(children_of(element), SLIM_ITEM)
     live |= {name: fields[name] for name in ("guid", "title") if name in fields}
     return live | ({"enclosure_url": fields["enclosure"][0]} if "enclosure" in fields else {})
 
@@ -48,7 +47,7 @@ _SLIM = Table(
 SHOW_DETAIL_FIELDS = tuple(field for field in _FULL.field_order if field not in _NOT_DETAILS)
 
 
-def read_show(children: Sequence[Element], reader: Reader, slim: bool) -> Show:
+def read_show(children: list[Element], reader: Reader, slim: bool) -> Show:
     fields = reader.fields(children, _SLIM if slim else _FULL)
     # A feed may keep every past stream, and those must not crowd out the coming ones.
     live_items = sorted(fields.get("live_items", []), key=lambda live: live["status"] == "ended")

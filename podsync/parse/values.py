@@ -26,7 +26,7 @@ _SIZE = re.compile(r"(.{1,40}?) ?(?:([kmg])(i?)b?|b|bytes?)?")
 
 _WEB_SCHEME = re.compile(r"https?://", re.IGNORECASE)
 _WEB_URL = re.compile(r"(https?://)(?:[^/?#\\]*@)?([^/?#\\\s@:][^/?#\\\s@]*(?:[/?#].*)?)", re.IGNORECASE)
-_PLAIN_START = re.compile(r"https?://[a-zA-Z0-9][a-zA-Z0-9.:-]*+/")
+_PLAIN_START = re.compile(r"https?://[a-zA-Z0-9][a-zA-Z0-9.:-]*+(?:[/?#]|\Z)")
 _NOT_IN_URLS = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
 
 

@@ -1,6 +1,7 @@
 """podsync's parser beside the fastest peers, in CPU ms per feed: `python -m tests.bench.parsers`."""
 
 import argparse
+import random
 import time
 import zlib
 from functools import partial
@@ -39,11 +40,16 @@ def contenders(body: bytes) -> dict[str, partial]:
 
 
 def measure(bodies: list[bytes], rounds: int) -> dict[str, float]:
-    """The mean of each feed's best round. The contenders take turns, so that load hits them alike."""
+    """The mean of each feed's best round. The contenders take turns, so that load hits them alike.
+
+    Their order varies, since the allocator tidies up after one call during the next.
+    """
+    chance = random.Random(0)
     totals: dict[str, float] = {}
     for body in bodies:
         calls = contenders(body)
-        times = [{name: cpu_ms(call) for name, call in calls.items()} for _ in range(rounds)]
+        orders = [chance.sample(list(calls), len(calls)) for _ in range(rounds)]
+        times = [{name: cpu_ms(calls[name]) for name in order} for order in orders]
         for name in calls:
             totals[name] = totals.get(name, 0) + min(each[name] for each in times) / len(bodies)
     return totals

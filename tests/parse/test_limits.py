@@ -4,7 +4,9 @@ import bson
 import pytest
 
 from podsync.errors import FeedError
+from podsync.parse import feed as feed_module
 from podsync.parse import limits
+from tests.parse.crafted import attributes, distinct, notes
 from tests.parse.documents import codes, guids, item, parse, rss
 
 WIDE = "😀"
@@ -106,7 +108,7 @@ def test_the_tag_limit():
     [
         f'xmlns:a="urn:{"x" * 9000}"',
         f'xml:base="/{"x" * 9000}/"',
-        " ".join(f'xmlns:a{number}="urn:{number}"' for number in range(1000)),
+        " ".join(f'xmlns:a{number}="urn:{"x" * 190}"' for number in range(50)),
     ],
     ids=["namespace", "base", "many"],
 )
@@ -122,3 +124,73 @@ def test_a_declaration_on_every_item_is_fine():
 def test_ended_streams_do_not_crowd_out_a_live_one():
     show = parse(rss('<podcast:liveItem status="ended"/>' * 150 + '<podcast:liveItem status="live"/>')).show
     assert (len(show.live_items), show.live_items[0]) == (limits.MAX_LIVE_ITEMS, {"status": "live"})
+
+
+@pytest.mark.parametrize("filler", ["<a/>" * 100, f"<a{attributes(99)}/>"], ids=["elements", "attributes"])
+def test_the_node_limit_keeps_the_items_before_it(filler):
+    feed = parse(rss(item(name="a") + item(filler * (limits.MAX_NODES // 100), "b")))
+    assert (guids(feed), feed.partial, codes(feed)[0]) == (["a"], True, "too_many_tags")
+
+
+@pytest.mark.parametrize("wrapper", ["<![CDATA[]{}]]>", "<!-- - {} -->", "<?pi ? {} ?>"])
+def test_markup_that_builds_no_tree_is_not_counted(wrapper):
+    assert beside_a_good_item(f"<x>{wrapper.format('<a b="">' * limits.MAX_NODES)}</x>")[1] == []
+
+
+def test_escaped_attributes_are_not_counted():
+    assert beside_a_good_item(f"<x>{'&lt;a b="" c="">' * limits.MAX_NODES}</x>")[1] == []
+
+
+def test_media_past_the_limit_on_children_makes_the_feed_partial():
+    feed = parse(rss(item("<a/>" * limits.MAX_CHILDREN) + item(name="good")))
+    assert (guids(feed), feed.partial) == (["good"], True)
+    assert codes(feed) == ["list_too_long", "item_too_large"]
+
+
+def test_items_past_the_channels_limit_on_children_are_read():
+    feed = parse(rss("<a/>" * limits.MAX_CHILDREN + item()))
+    assert (guids(feed), feed.partial, codes(feed)) == (["1"], False, ["list_too_long"])
+
+
+def test_notes_written_as_very_many_elements_are_cut():
+    found, problems = beside_a_good_item(f"<description>start{'<b/>' * 20_000}</description>")
+    assert found.details["description"].startswith("start")
+    assert problems == ["field_too_long"]
+
+
+REFUSED = {
+    "500,000 repairs": lambda: rss("&" * limits.MAX_STRAYS),
+    "adds over 16 MiB": lambda: rss(f"<a><![CDATA[{'&' * 5_000_000}</a><![CDATA[]]>"),
+    "take over 140 MB": lambda: rss(distinct(item(f"<itunes:keywords>{',' * 3999}</itunes:keywords>"), 450)),
+    "over 100 namespaces": lambda: rss("", " ".join(f'xmlns:a{number}="u:a"' for number in range(101))),
+    "100 namespace prefixes": lambda: rss("".join(f"<a{number}:b/>" for number in range(101))),
+    "URI is over 500": lambda: rss("", f'xmlns:a="urn:{"x" * 500}"'),
+}
+
+
+@pytest.mark.parametrize("why", REFUSED)
+def test_a_costly_document_is_refused_with_its_cause(why):
+    with pytest.raises(FeedError, match=why):
+        parse(REFUSED[why]())
+
+
+@pytest.mark.parametrize(
+    ("limit", "value", "inside", "why"),
+    [
+        ("MAX_NODES", 100, f"<a{attributes(100, '1')}/>", "too many elements"),
+        ("MAX_CPU_SECONDS", 0, notes("<p>a"), "seconds of CPU"),
+    ],
+    ids=["nodes found by a repair", "time"],
+)
+def test_a_lowered_limit_refuses_what_was_read(monkeypatch, limit, value, inside, why):
+    assert parse(rss(inside)).show.title == "Show"
+    monkeypatch.setattr(feed_module, limit, value)
+    with pytest.raises(FeedError, match=why):
+        parse(rss(inside))
+
+
+def test_a_repair_reads_characters_that_straddle_its_chunks():
+    title = f"é{WIDE}€" * 400
+    body = rss(distinct(item(f"<title>{title}</title>"), 100) + "&").encode()
+    feed = parse(body)
+    assert ({each.title for each in feed.episodes}, codes(feed)) == ({title}, ["repaired"])

@@ -5,7 +5,7 @@ Each module has `PREFIX`, its `URIS` (the usual one first), and the rules for `C
 
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import lru_cache
 
 from podsync.parse.namespaces import (
     atom,
@@ -40,9 +40,9 @@ def tag_namer(root_tag: str) -> Callable[[str], str]:
     """Gives `prefix:name` in lower case for a tag in lxml's form, by the namespace's URI."""
     root_uri, _, root_name = root_tag.lstrip("{").rpartition("}")
     own = atom.PREFIX if root_name.lower() == "feed" else rss.PREFIX
-    prefix_of = cache(lambda uri: own if uri in ("", root_uri) else _PREFIXES.get(_uri_key(uri), ""))
+    prefix_of = lru_cache(lambda uri: own if uri in ("", root_uri) else _PREFIXES.get(_uri_key(uri), ""))
 
-    @cache
+    @lru_cache
     def name_of(tag: str) -> str:
         uri, _, name = tag.lstrip("{").rpartition("}")
         return f"{prefix_of(uri)}:{name.lower()}"

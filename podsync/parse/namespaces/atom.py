@@ -5,6 +5,7 @@ from itertools import chain
 from podsync.parse import elements as read
 from podsync.parse.document import Element, text_of
 from podsync.parse.enclosures import other_file, playable_file
+from podsync.parse.limits import MAX_TEXT
 from podsync.parse.namespaces.rss import guid
 from podsync.parse.notes import strip_tags
 from podsync.parse.reader import Read, Reader, Rule, local_name
@@ -19,20 +20,24 @@ _category = read.first(read.attribute("label", read.as_text), read.attribute("te
 def _link(relation: str, read_link: Read = _href) -> Read:
     def read_if_related(element: Element, reader: Reader) -> object:
         found = element.get("rel") or read.attributes_of(element).get("rel") or "alternate"
-        return read_link(element, reader) if relation in found.lower().split() else None
+        return read_link(element, reader) if relation in found[:MAX_TEXT].lower().split() else None
 
     return read_if_related
 
 
+def _type(element: Element) -> str:
+    return element.get("type", "")[:MAX_TEXT].lower()
+
+
 def _line(element: Element, reader: Reader) -> str | None:
     text = text_of(element)
-    if "html" in element.get("type", "").lower() and not len(element):
+    if "html" in _type(element) and not len(element):
         text = strip_tags(text).strip()
     return read.as_text(text, element, reader)
 
 
 def _notes(element: Element, reader: Reader) -> str | None:
-    is_plain = element.get("type", "").lower() in ("text", "text/plain")
+    is_plain = _type(element) in ("text", "text/plain")
     return (read.plain_notes if is_plain else read.notes)(element, reader)
 
 

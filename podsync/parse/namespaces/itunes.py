@@ -14,6 +14,7 @@ URIS = [
     "http://example.com/dtds/podcast-1.0.dtd",  # from an early sample of Apple's
 ]
 
+_WORD_BYTES = 80
 _category_name = read.first(read.attribute("text", read.as_text), read.text)
 
 
@@ -24,6 +25,7 @@ def _categories(element: Element, reader: Reader) -> list[str]:
 
 def _keywords(text: str, element: Element, reader: Reader) -> list[str] | None:
     words = (read.as_text(text, element, reader) or "").split(",")
+    reader.budget.spend(len(words) * _WORD_BYTES)
     return list(filter(None, map(str.strip, words))) or None
 
 

@@ -30,7 +30,7 @@ URIS = [
 ]
 
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
-_SRCSET_ENTRY = re.compile(r"([^\s,]\S*+)\s++([0-9]{1,6})w")
+_SRCSET_ENTRY = re.compile(r"([^\s,]\S*+)(?:\s++([0-9]{1,6})w)?")  # always matches, so never scans twice
 
 
 def _as_uuid(text: str, element: Element, reader: Reader) -> str | None:
@@ -48,17 +48,20 @@ def _as_web_url(text: str, element: Element, reader: Reader) -> str | None:
 
 def _srcset(element: Element, reader: Reader) -> list[dict[str, Any]]:
     srcset = as_verbatim(read.attributes_of(element).get("srcset", ""), element, reader)
+    entries = [(address, width) for address, width in _SRCSET_ENTRY.findall(srcset) if width]
+    reader.budget.spend(len(entries) * read.RECORD_BYTES)
     return [
         {"url": url, "width": int(width)}
-        for address, width in _SRCSET_ENTRY.findall(srcset)
+        for address, width in entries
         if (url := as_url(address, element, reader))
     ]
 
 
+_first_source = read.child("source", read.attribute("uri", _as_web_url))
+
+
 def _alternate_as_enclosure(element: Element, reader: Reader) -> Enclosure | None:
-    attributes = read.attributes_of(element)
-    address = read.child("source", read.attribute("uri", _as_web_url))(element, reader)
-    return enclosure(address or "", attributes, element, reader)
+    return enclosure(_first_source(element, reader) or "", read.attributes_of(element), element, reader)
 
 
 def _each(tag: str, field: str, read_one: Read) -> Rule:
