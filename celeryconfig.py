@@ -8,7 +8,7 @@ from podsync.stack import with_service_urls
 _settings = with_service_urls(load_settings())
 
 broker_url = jobs.broker_url(_settings)
-broker_transport_options = jobs.transport_options(_settings)
+broker_transport_options = dict(jobs.TRANSPORT_OPTIONS)
 broker_connection_retry_on_startup = True
 broker_connection_max_retries = None
 

@@ -14,6 +14,7 @@ from celery.signals import before_task_publish
 from kombu.exceptions import KombuError
 from redis import Redis, RedisError
 
+from podsync.ids import new_token
 from podsync.settings import Settings
 
 REDIS_TIMEOUT = 2
@@ -57,16 +58,16 @@ class QueueState:
     age_seconds: float
 
 
-def transport_options(settings: Settings) -> dict[str, Any]:
-    return {
-        "priority_steps": PRIORITY_STEPS,
-        "sep": STEP_SEPARATOR,
-        "visibility_timeout": settings.lease_seconds,
-        "socket_timeout": REDIS_TIMEOUT,
-        "socket_connect_timeout": REDIS_TIMEOUT,
-        "socket_keepalive": True,
-        "max_retries": 0,
-    }
+TRANSPORT_OPTIONS = {
+    "priority_steps": PRIORITY_STEPS,
+    "sep": STEP_SEPARATOR,
+    # Redis need not track the jobs that workers hold: a killed worker's come back through their leases.
+    "ack_emulation": False,
+    "socket_timeout": REDIS_TIMEOUT,
+    "socket_connect_timeout": REDIS_TIMEOUT,
+    "socket_keepalive": True,
+    "max_retries": 0,
+}
 
 
 def broker_url(settings: Settings) -> str:
@@ -96,34 +97,37 @@ class Jobs:
         app = Celery(set_as_current=False, fixups=[])
         app.conf.update(
             broker_write_url=broker_url(self._settings),
-            broker_transport_options=transport_options(self._settings),
+            broker_transport_options=dict(TRANSPORT_OPTIONS),
             task_publish_retry_policy={"max_retries": 1, "interval_start": 0},
         )
         return app
 
     def send(self, jobs: Iterable[Job]) -> None:
         """Raises one of BROKER_ERRORS, after which any of the jobs may still be delivered."""
+        amqp = self._app.amqp
         with self._app.producer_or_acquire() as producer, producer.batch():
+            # What `send_task` does, less the routing and the result object, which double its cost.
             for job in jobs:
-                self._app.send_task(
+                message = amqp.as_task_v2(
+                    job.id or new_token(),
                     job.task.name,
                     job.args,
-                    task_id=job.id,
-                    queue=job.task.queue,
-                    priority=job.priority or job.task.priority,
                     countdown=job.delay,
-                    producer=producer,
                     ignore_result=True,
                     argsrepr=str(job.args[:1]),  # the podcast id without its lease token
                     kwargsrepr="{}",
+                )
+                priority = job.priority or job.task.priority
+                amqp.send_task_message(
+                    producer, job.task.name, message, queue=job.task.queue, priority=priority, declare=[]
                 )
 
     def wake(self, task: Task, *, delay: float | None = None) -> None:
         """Has a task that finds its work in MongoDB run soon, unless it is about to already.
 
-        A lost wake-up is harmless, since the next tick sends another.
+        A lost wake-up is harmless, since a later tick sends another.
         """
-        patience_ms = round((self._settings.lease_seconds + (delay or 0)) * 1000)
+        patience_ms = round((2 * self._settings.dispatch_seconds + (delay or 0)) * 1000)
         with suppress(*BROKER_ERRORS):
             if self._redis.set(_wake_key(task), 1, nx=True, px=patience_ms):
                 self.send([Job(task, delay=delay)])

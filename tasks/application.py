@@ -1,6 +1,7 @@
 """The app, and what the tasks of one process share."""
 
 import atexit
+import gc
 import threading
 from contextlib import closing
 from functools import cache
@@ -57,6 +58,13 @@ def _refuse_unless_ready(**_: Any) -> None:
             require_migrated(trial)
     except (PodsyncError, PyMongoError) as error:
         raise SystemExit(f"podsync: the worker cannot start: {scrub(str(error))}") from None
+
+
+@signals.worker_ready.connect
+def _collect_less_often(**_: Any) -> None:
+    """A sync makes many objects and few cycles, and what the imports made never dies."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @signals.worker_shutting_down.connect

@@ -42,6 +42,11 @@ def latest(rows: Iterable[Row], now: datetime) -> datetime | None:
     return _date(max([time for _, _, time, _ in rows if time <= limit], default=None))
 
 
+def upcoming(rows: Iterable[Row], now: datetime) -> datetime | None:
+    limit = now.timestamp()
+    return _date(min([time for _, _, time, _ in rows if limit < time != UNDATED], default=None))
+
+
 def earliest(rows: Iterable[Row]) -> datetime | None:
     return _date(min(publish_times(rows), default=None))
 

@@ -1,5 +1,7 @@
 """The event log. Position n + 1 is only ever written by someone who saw n, so a reader meets no gap."""
 
+import threading
+
 from pymongo.errors import BulkWriteError
 
 from podsync import clock
@@ -7,6 +9,9 @@ from podsync.jobs import WEBHOOKS
 from podsync.services import Services
 from podsync.store.documents import Record
 from podsync.store.duplicates import raise_unless_duplicates
+
+# Threads that raced for the same position would only make each other try again.
+_one_writer = threading.Lock()
 
 
 def last_position(services: Services) -> int:
@@ -16,6 +21,13 @@ def last_position(services: Services) -> int:
 
 def append(services: Services, events: list[Record]) -> None:
     """Safe to repeat: an event that is in the log already is left out."""
+    with _one_writer:
+        _insert(services, events)
+    if services.settings.webhook_url:
+        services.jobs.wake(WEBHOOKS)
+
+
+def _insert(services: Services, events: list[Record]) -> None:
     while events:
         stamp = {"created_at": clock.now()}
         numbered = enumerate(events, last_position(services) + 1)
@@ -27,5 +39,3 @@ def append(services: Services, events: list[Record]) -> None:
         logged = services.events.distinct("event_id", {"event_id": {"$in": [e["event_id"] for e in events]}})
         known = set(logged)
         events = [event for event in events if event["event_id"] not in known]
-    if services.settings.webhook_url:
-        services.jobs.wake(WEBHOOKS)

@@ -1,7 +1,5 @@
 """The steps of a check, from the request to the stored episodes."""
 
-from datetime import datetime
-
 from xxhash import xxh3_64_hexdigest, xxh3_128_digest
 
 from podsync import clock
@@ -16,11 +14,10 @@ from podsync.episodes.renames import Either
 from podsync.errors import FeedError, UsageError
 from podsync.fetch import Fetcher, Login, Request, Response, rules
 from podsync.fetch.credentials import Credentials
-from podsync.jobs import BACKFILL, WEBSUB
 from podsync.limits import DeferredError, Visit
 from podsync.parse import PARSER_VERSION
 from podsync.store.documents import Record
-from podsync.sync import moves
+from podsync.sync import moves, notes
 from podsync.sync import show as shows
 from podsync.sync.draft import Draft, draft_feed
 from podsync.sync.reading import Reading, memory_for
@@ -48,12 +45,12 @@ class Check:
             # Only a feed is proof of a move.
             response, trusted = self._fetch(url, conditional=False), False
         self._run.result.http_status = response.status
-        known = listing.unpack(self._podcast.get("listing")) if trusted else []
         body_digest = xxh3_128_digest(response.body)
         is_same = response.status == 304 or body_digest == self._podcast.get("body_digest")
         if trusted and is_same and not response.moved:
-            self._note_unchanged(response, known)
+            self._note_unchanged(response)
             return
+        known = listing.unpack(self._podcast.get("listing")) if trusted else []
         with memory_for(response.body):
             reading = Reading.of(response, known, slim=self._settings.slim)
             self._store(reading, full=not trusted)
@@ -100,17 +97,13 @@ class Check:
             raise FeedError("http_error", "the host answered 304 to an unconditional request", status=304)
         return response
 
-    def _note_unchanged(self, response: Response, rows: list[Row]) -> None:
+    def _note_unchanged(self, response: Response) -> None:
         now = clock.now()
-        for name, value in _validators(response, now).items():
+        for name, value in notes.validators(response, now).items():
             if (value or response.status != 304) and value != self._podcast.get(name):
                 self._run.fields[name] = value
-        # An episode that was dated ahead may have come due.
-        if (latest := listing.latest(rows, now)) and latest > self._latest():
-            self._run.fields["latest_episode_publish_date"] = latest
-
-    def _latest(self) -> datetime:
-        return self._podcast.get("latest_episode_publish_date") or EPOCH
+        if (upcoming := self._podcast.get("upcoming_publish_date")) and upcoming <= now:
+            self._run.fields |= notes.dates(self._podcast, listing.unpack(self._podcast.get("listing")), now)
 
     def _store(self, reading: Reading, *, full: bool) -> None:
         self._run.fields["guid"] = (
@@ -188,46 +181,17 @@ class Check:
             run.result.report(
                 problem.code, f"{problem.place}: {problem.message}" if problem.place else problem.message
             )
-        run.fields["current_guid"] = feed.show.guid
-        latest, earliest = listing.latest(rows, now), listing.earliest(rows)
-        if latest and (not feed.partial or latest > self._latest()):
-            run.fields["latest_episode_publish_date"] = latest
-        if earliest and earliest < (podcast.get("history_earliest_publish_date") or clock.after(earliest, 1)):
-            run.fields["history_earliest_publish_date"] = earliest
+        run.fields |= {"current_guid": feed.show.guid} | notes.dates(
+            podcast, rows, now, whole=not feed.partial
+        )
         if feed.partial:
             run.fields["episode_sync_reader"] = None
             return
-        run.fields |= _validators(reading.response, now)
-        run.fields |= {
-            "episode_sync_reader": self._reader(),
-            "body_digest": xxh3_128_digest(reading.response.body),
-        }
+        response = reading.response
+        run.fields |= notes.validators(response, now) | notes.links(
+            podcast, feed.show, response, len(rows), now
+        )
+        run.fields |= {"episode_sync_reader": self._reader(), "body_digest": xxh3_128_digest(response.body)}
         if full:
             wait = WEEK * self._settings.time_scale * rng.uniform(0.7, 1)
             run.fields["episode_sync_full_at"] = clock.after(now, wait)
-        self._note_links(reading, len(rows), now)
-
-    def _note_links(self, reading: Reading, items: int, now: datetime) -> None:
-        run, podcast, show = self._run, self._podcast, reading.feed.show
-        run.fields["first_page"] = {
-            "next_url": show.next_url,
-            "prev_archive_url": show.prev_archive_url,
-            "complete": show.history_complete,
-            "items": items,
-        }
-        if not podcast.get("first_page") and podcast.get("history_backfill_status") in (
-            None,
-            "pending",
-            "running",
-        ):
-            run.fields |= {"history_backfill_status": "pending", "history_backfill_due_at": now}
-            run.follow_ups.append(BACKFILL)
-        offer = shows.websub_offer(show, podcast["feed_url"], reading.response.headers)
-        if offer != podcast.get("websub_offer"):
-            run.fields |= {"websub_offer": offer, "websub_due_at": now}
-            run.follow_ups += [WEBSUB] if self._settings.public_url else []
-
-
-def _validators(response: Response, now: datetime) -> Record:
-    names = "episode_sync_etag", "episode_sync_last_modified"
-    return dict(zip(names, rules.validators(response.headers, now), strict=True))

@@ -13,7 +13,7 @@ from podsync.episodes.changes import Change
 from podsync.episodes.journal import ConflictError
 from podsync.errors import FeedError, PodsyncError
 from podsync.events.model import podcast_event
-from podsync.jobs import Task
+from podsync.jobs import BACKFILL, WEBSUB
 from podsync.services import Services
 from podsync.store.documents import Record
 from podsync.sync import outcomes
@@ -43,7 +43,6 @@ class Run:
         self.began_monotonic = time.monotonic()
         self.fields: Record = {}  # stored with a success
         self.cleared: list[str] = []
-        self.follow_ups: list[Task] = []
 
     def began_at(self, monotonic: float | None) -> None:
         if monotonic:
@@ -91,8 +90,10 @@ class Run:
             return self.fields | outcomes.after_success(podcast, self.began, clock.now(), settings, rng)
 
         self._finish(state, self.cleared)
-        for task in self.follow_ups:
-            self.services.jobs.wake(task)
+        if "history_backfill_due_at" in self.fields:
+            self.services.jobs.wake(BACKFILL)
+        if "websub_due_at" in self.fields and settings.public_url:
+            self.services.jobs.wake(WEBSUB)
         return self.close()
 
     def fail(self, error: FeedError) -> Result:

@@ -12,9 +12,10 @@ from podsync import clock
 from podsync.errors import FeedError
 from podsync.settings import Settings
 from podsync.sync.outcomes import after_failure
-from tests.support.feeds import items, rss
+from tests.support.feeds import item, items, rss
 from tests.support.hosts import Reply
 from tests.support.shows import Show, codes
+from tests.support.system import wait_for
 
 
 def wait_of(podcast):
@@ -207,6 +208,14 @@ def test_dead_hosts_fail_while_another_answers(system, shows, named):
     shows[1].host.stop()
     summary = system.configure().sync(*(show.id for show in shows[:named]))
     assert codes(summary) == ["connection_failed"] * min(named, 2)
+
+
+def test_an_episode_that_was_dated_ahead_becomes_the_latest_without_a_change(show):
+    soon = clock.now().replace(microsecond=0) + timedelta(seconds=3)
+    show.sync([item(2, date=soon), item(1)])
+    wait_for(lambda: clock.now() > soon)
+    show.sync()
+    assert (show.podcast["last_http_status"], show.podcast["latest_episode_publish_date"]) == (304, soon)
 
 
 def test_a_bug_of_ours_is_logged_and_gets_a_failure_wait(show, monkeypatch, caplog):

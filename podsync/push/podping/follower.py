@@ -9,6 +9,7 @@ from pymongo.errors import PyMongoError
 
 from podsync.dispatch.on_demand import sync_soon
 from podsync.limits import StoppedError
+from podsync.liveness import Pulse
 from podsync.push.outbound import Until, backoff
 from podsync.push.podping import effects
 from podsync.push.podping.chain import Chain, NodeError
@@ -41,8 +42,10 @@ class Follower:
         self._failures = 0
 
     def run(self) -> None:
+        pulse = Pulse(self._settings, good_for=self._settings.lease_seconds)
+        pulse.renew()
         while not self._stopped.wait(self.step()):
-            pass
+            pulse.renew()
 
     def step(self) -> float:
         """Returns the wait before the next. A step that fails is repeated whole."""

@@ -84,6 +84,7 @@ class Podcast(Base):
     consecutive_not_found = IntField()
     failing_since = DateTimeField()
     latest_episode_publish_date = DateTimeField()
+    upcoming_publish_date = DateTimeField()  # a listed date that was still ahead, and will be the latest
     recent_runs = ListField(DictField())
 
     announce_after = DateTimeField()  # an unknown episode older than this is not news
