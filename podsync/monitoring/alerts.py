@@ -28,7 +28,7 @@ def track_alerts(
     tracked = {
         name: alert
         for name, alert in before.items()
-        if alert["seen"] > quiet_since and (alert["announced"] or name in problems)
+        if name in problems or (alert["announced"] and alert["seen"] > quiet_since)
     }
     raised = []
     for name in filter(HOLD_TICKS.__contains__, problems):

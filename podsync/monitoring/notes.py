@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from pymongo.errors import DuplicateKeyError
+
 from podsync.clock import EPOCH
 from podsync.services import Services
 from podsync.store.documents import Record
@@ -33,3 +35,14 @@ def write_note(services: Services, name: str, note: Note) -> Note:
         {"_id": name}, {"at": note.at, "value": note.value}, upsert=True
     )
     return note
+
+
+def swap_note(services: Services, name: str, old: Note, new: Note) -> bool:
+    """False if someone else has replaced the old one."""
+    try:
+        services.collection(HealthNote).replace_one(
+            {"_id": name, "at": old.at}, {"at": new.at, "value": new.value}, upsert=True
+        )
+    except DuplicateKeyError:
+        return False
+    return True

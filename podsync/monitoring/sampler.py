@@ -10,7 +10,7 @@ from podsync import clock, jobs
 from podsync.events.reading import prune_events
 from podsync.monitoring import sentry
 from podsync.monitoring.alerts import track_alerts
-from podsync.monitoring.notes import Note, Notes, read_notes, write_note
+from podsync.monitoring.notes import Note, Notes, read_notes, swap_note
 from podsync.monitoring.samples import latest_sample, make_sample, store_sample
 from podsync.monitoring.side_work import note_backfill_progress
 from podsync.monitoring.status import assemble, read_broker
@@ -48,6 +48,8 @@ def _sample(services: Services, previous: Record | None, now: datetime) -> None:
     sentry.check_in(settings)
     note_backfill_progress(services, broker.counters, notes, now)
     status = assemble(services, broker, full_survey(services, notes, now), notes, now)
+    if latest_sample(services, clock.now()) != previous:
+        return  # this one outlasted its lock, and another has counted the same checks
     own = {"dispatch_enabled": settings.dispatch_enabled, "tick_seconds": settings.dispatch_seconds}
     sample = make_sample(status, broker.counters, previous) | own
     store_sample(services, sample)
@@ -64,10 +66,10 @@ def _problems(status: Record, sample: Record) -> dict[str, str]:
 
 
 def _announce(services: Services, notes: Notes, problems: dict[str, str], now: datetime) -> None:
-    before = notes["alerts"].value
-    tracked, raised = track_alerts(before, problems, now, services.settings.dispatch_seconds)
-    if tracked != before:
-        write_note(services, "alerts", Note(now, tracked))
+    before = notes["alerts"]
+    tracked, raised = track_alerts(before.value, problems, now, services.settings.dispatch_seconds)
+    if tracked == before.value or not swap_note(services, "alerts", before, Note(now, tracked)):
+        return
     for name in raised:
         log.warning("alert", extra={"alert": name, "problem": problems[name]})
         sentry.report_alert(services.settings, name, problems[name])

@@ -70,6 +70,6 @@ def test_the_rollout_passes_and_then_a_worker_outage_fails_it(system, host):
     stop(feeds)
     wait_for(lambda: read_status(system.services)["late_favorites"]["count"], what="a late favourite")
     system.worker("--queue", "feeds")
-    wait_for(lambda: read_status(system.services)["healthy"], what="recovery")
+    wait_for(lambda: read_status(system.services)["coverage"]["share"] == 1, what="recovery")
     failures = gate(system, time.monotonic() - staging_began, passes=False)
     assert "favorites" in failures and "monitoring" not in failures

@@ -1,14 +1,16 @@
 from itertools import pairwise
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from podsync import clock, jobs
 from podsync.monitoring.alerts import HOLD_TICKS, QUIET_TICKS, track_alerts
-from podsync.monitoring.sampler import sample_health
+from podsync.monitoring.sampler import LOCK_KEY, sample_health
 from podsync.monitoring.samples import read_samples
 from podsync.monitoring.status import read_status
-from tests.monitoring.support import ago, checked, insert, sample_at, stored_samples
+from tests.monitoring.support import ago, checked, favorite, insert, sample_at, stored_samples
+from tests.support.spies import mongo_commands
 
 
 def count(system, **amounts):
@@ -36,6 +38,24 @@ def test_samples_hold_what_happened_since_the_last_even_across_a_flush(system, m
     sample_at(system, monkeypatch, ago(60))
     assert [(s["checks"], s["failures"]) for s in stored_samples(system)] == [(0, 0), (30, 10), (12, 12)]
     assert "22 of the last 42 checks failed." in read_status(system.services)["problems"]
+
+
+@pytest.mark.parametrize("overtaken_at", ["podcasts", "podcast_health_notes"])
+def test_a_sampler_that_outlasts_its_lock_announces_nothing_twice(system, caplog, overtaken_at):
+    insert(system.configure(dispatch_seconds=0.001), favorite(5000))
+    overtakers = [sample_health]
+
+    def overtake(name, command):
+        announcing = name == "update" and command["updates"][0]["q"]["_id"] == "alerts"
+        if overtakers and command[name] == overtaken_at and (overtaken_at == "podcasts" or announcing):
+            system.services.redis.delete(LOCK_KEY)
+            overtakers.pop()(system.services)
+
+    with mongo_commands(overtake):
+        sample_health(system.services)
+    assert not overtakers
+    assert [record.alert for record in caplog.records if record.msg == "alert"] == ["late_favorites"]
+    assert len(stored_samples(system)) == (1 if overtaken_at == "podcasts" else 2)
 
 
 def test_old_samples_and_events_are_pruned(system, monkeypatch):

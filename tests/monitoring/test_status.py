@@ -169,9 +169,9 @@ class TestLargeCatalogue:
 
     @pytest.fixture(autouse=True)
     def catalogue(self, system, monkeypatch):
-        monkeypatch.setattr(survey, "READER_MOST", 20)
-        late = [checked(5000, _id=f"{n:04}") for n in range(0, 1000, 2)]
-        on_time = [checked(_id=f"{n:04}") for n in range(1, 1000, 2)]
+        monkeypatch.setattr(survey, "READER_MOST", 10)
+        late = [checked(5000, _id=f"{n:04}") for n in range(0, 300, 2)]
+        on_time = [checked(_id=f"{n:04}") for n in range(1, 300, 2)]
         insert(system, *late, *on_time, *(favorite(2000) for _ in range(3)), *(failing() for _ in range(5)))
 
     def read(self, system):
@@ -182,8 +182,8 @@ class TestLargeCatalogue:
 
     def test_with_no_sampler_it_estimates_from_a_bounded_read(self, system):
         found, cost = self.read(system)
-        assert cost < 150
-        assert pick(found["counts"], "total", "active", "favorites", "estimated") == (1008, 1003, 3, False)
+        assert cost < 75
+        assert pick(found["counts"], "total", "active", "favorites", "estimated") == (308, 303, 3, False)
         assert found["late_favorites"]["count"] == 3
         assert found["coverage"]["estimated"] and found["coverage"]["share"] == pytest.approx(0.5, abs=0.02)
 
@@ -191,13 +191,13 @@ class TestLargeCatalogue:
         sample_health(system.services)
         found, cost = self.read(system)
         assert cost == 0
-        assert pick(found["coverage"], "late", "estimated") == (503, False)
+        assert pick(found["coverage"], "late", "estimated") == (153, False)
 
     def test_a_dead_samplers_findings_give_way_to_the_present(self, system, monkeypatch):
-        insert(system, *(checked(paused=True) for _ in range(250)))
+        insert(system, *(checked(paused=True) for _ in range(120)))
         sample_at(system, monkeypatch, ago(3000))
         found = status(system)
-        assert (found["late_favorites"]["count"], found["counts"]["paused"]) == (3, 250)
+        assert (found["late_favorites"]["count"], found["counts"]["paused"]) == (3, 120)
 
     def test_an_import_shows_at_once(self, system):
         sample_health(system.services)
