@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from typing import Any
 
 from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
@@ -21,10 +22,24 @@ DESCRIPTION = (
     "`PODSYNC_API_TOKEN` opens the app's routes, and `PODSYNC_ADMIN_TOKEN` those and `/admin`. "
     'Every error is `{"error": {"code", "message"}}`.'
 )
+TOKEN_OF_TAG = {"App": "api_token", "Admin": "admin_token"}
+
+
+class Api(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        """Adds the tokens, which the guard checks and the routes know nothing of."""
+        schema = super().openapi()
+        bearer = {"type": "http", "scheme": "bearer"}
+        schema["components"]["securitySchemes"] = dict.fromkeys(TOKEN_OF_TAG.values(), bearer)
+        for operation in (each for methods in schema["paths"].values() for each in methods.values()):
+            operation["security"] = [
+                {TOKEN_OF_TAG[tag]: []} for tag in operation["tags"] if tag in TOKEN_OF_TAG
+            ]
+        return schema
 
 
 def create_app(services: Services) -> ASGIApp:
-    app = FastAPI(
+    app = Api(
         title="podsync",
         version=__version__,
         description=DESCRIPTION,

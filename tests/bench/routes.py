@@ -4,16 +4,14 @@ import argparse
 import json
 import time
 
-import psutil
-
 from podsync.monitoring.sampler import sample_health
 from podsync.store.documents.monitoring import HealthSample
+from tests.support.rig import rig
 from tests.web.catalogue import fill_episodes, fill_podcasts
 from tests.web.costs import cost_of, cursor_of_page
-from tests.web.scratch import scratch_system
 from tests.web.serving import ADMIN_TOKEN, TOKENS, bearer, runserver, serving
 
-EPISODES, SECONDS = 6000, 5
+EPISODES, ROUNDS, SECONDS = 6000, 3, 2
 COLUMNS = "{:<34}{:>8}{:>13}{:>9}{:>11}"
 
 
@@ -34,12 +32,17 @@ def requests_of(api, podcast_id):
 
 
 def cpu_ms(call, cpu_seconds):
+    """The lowest of a few rounds, since other work on the machine only ever adds to it."""
+    return f"{min(_round(call, cpu_seconds) for _ in range(ROUNDS)) * 1000:.1f}"
+
+
+def _round(call, cpu_seconds):
     call()
     count, began, ends = 0, cpu_seconds(), time.monotonic() + SECONDS
     while time.monotonic() < ends:
         call()
         count += 1
-    return f"{(cpu_seconds() - began) / count * 1000:.2f}"
+    return (cpu_seconds() - began) / count
 
 
 def sample_now(services):
@@ -52,7 +55,7 @@ def measure(system, podcast_id):
     """CPU is that of a real `runserver`, with its access log. MongoDB's work is seen from a twin in here."""
     services = system.services
     process, api = runserver(system)
-    server = psutil.Process(process.pid)
+    clock = ~process.pid << 3 | 2  # what clock_getcpuclockid gives on Linux: finer than /proc
     with serving(services) as twin:
         for client in (api, twin):
             client.headers.update(bearer(ADMIN_TOKEN))
@@ -64,7 +67,7 @@ def measure(system, podcast_id):
                 api.get(path, params=params).raise_for_status()
 
             cpu, cost = (
-                cpu_ms(call, lambda: sum(server.cpu_times()[:2])),
+                cpu_ms(call, lambda: time.clock_gettime(clock)),
                 cost_of(twin, services.db, path, **params),
             )
             print(COLUMNS.format(name, cpu, cost.round_trips, cost.keys, cost.documents), flush=True)
@@ -81,8 +84,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sizes", metavar="PODCASTS", type=int, nargs="*", default=[10_000, 100_000])
     sizes = sorted(parser.parse_args().sizes)
-    with scratch_system() as system:
-        services = system.configure(**TOKENS, feeds_per_minute=2000).services
+    with rig(**TOKENS, feeds_per_minute=2000) as system:
+        services = system.services
         fill_podcasts(services, [1])
         podcast_id = services.podcasts.find_one()["_id"]
         fill_episodes(services, podcast_id, EPISODES)

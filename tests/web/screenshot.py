@@ -12,9 +12,9 @@ from podsync.sync.tick import LAST_TICK_KEY
 from tests.support.browser import launch
 from tests.support.feeds import item, rss
 from tests.support.hosts import Host, Reply
+from tests.support.rig import rig
 from tests.support.system import ROOT
 from tests.web.samples import fill_samples
-from tests.web.scratch import scratch_system
 from tests.web.serving import serving
 
 PODCASTS = 4800
@@ -72,7 +72,7 @@ def synced_show(system, host):
 
 
 def main(folder):
-    with scratch_system() as system, sync_playwright() as playwright:
+    with rig() as system, sync_playwright() as playwright:
         services, host = system.configure(feeds_per_minute=120).services, Host()
         fill_catalogue(services)
         podcast_id = synced_show(system, host)

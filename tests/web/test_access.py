@@ -100,6 +100,14 @@ def test_with_tokens_any_name_and_proxy_will_do(serve):
     assert serve(**TOKENS).get("/podcasts", headers=headers).ok
 
 
+def test_the_schema_names_the_token_of_each_route(api):
+    for path, methods in api.read("/openapi.json")["paths"].items():
+        needed = (
+            [] if path in guard.OPEN_PATHS else [{"admin_token" if "/admin" in path else "api_token": []}]
+        )
+        assert all(operation["security"] == needed for operation in methods.values())
+
+
 def test_which_names_are_local():
     local = ["localhost", "LOCALHOST.:80", "app.localhost:1", "127.0.0.2:8000", "[::1]:8000"]
     others = ["", "localhost.example", "127.0.0.1.example", "notlocalhost", "0.0.0.0:8000"]

@@ -31,7 +31,4 @@ def test_schemathesis_finds_no_fault(system, serve, host, tmp_path):
     command += ["--max-examples", "15", "--phases", "coverage,fuzzing", "--suppress-health-check", "all"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300)
     assert done.returncode == 0, done.stdout + done.stderr
-    assert system.podcast(podcast_id)["history_backfill_due_at"]
-    assert system.services.db.podcast_favorites.find_one() or system.podcast(podcast_id).get(
-        "episode_sync_promised_since"
-    )
+    assert system.podcast(podcast_id)["episode_sync_promised_since"], "no request favourited the real podcast"

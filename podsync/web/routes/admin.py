@@ -16,11 +16,9 @@ from podsync.urls import clean_feed_url
 from podsync.web import views
 from podsync.web.errors import documented
 from podsync.web.replies import AdminPodcast, Id
-from podsync.web.routes.common import ADMIN_TOKEN, PodcastId, load_podcast, services_of
+from podsync.web.routes.common import PodcastId, load_podcast, services_of
 
-router = APIRouter(
-    prefix="/admin", tags=["Admin"], dependencies=[ADMIN_TOKEN], responses=documented(401, 403, 503)
-)
+router = APIRouter(prefix="/admin", tags=["Admin"], responses=documented(401, 403, 503))
 
 FORCE = "Fetch and read the whole feed, even if it seems unchanged."
 _EXACT = ConfigDict(extra="forbid", strict=True)

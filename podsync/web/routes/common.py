@@ -2,8 +2,8 @@
 
 from typing import Annotated
 
-from fastapi import Path, Query, Request, Security
-from fastapi.security import HTTPBearer
+from fastapi import Path, Query, Request, Response
+from pydantic import BaseModel
 
 from podsync.errors import NotFoundError
 from podsync.ids import any_form
@@ -15,10 +15,6 @@ PodcastId = Annotated[str, Path(max_length=256, description="The podcast's id.")
 Limit = Annotated[int, Query(ge=1, le=500, description="The most rows to return.")]
 Cursor = Annotated[str | None, Query(max_length=1024, description="The `next_cursor` of the page before.")]
 
-# These only describe. `podsync.web.guard` does the checking.
-API_TOKEN = Security(HTTPBearer(scheme_name="api_token", description="Either token.", auto_error=False))
-ADMIN_TOKEN = Security(HTTPBearer(scheme_name="admin_token", auto_error=False))
-
 
 def services_of(request: Request) -> Services:
     services: Services = request.app.state.services
@@ -28,6 +24,11 @@ def services_of(request: Request) -> Services:
 def refresher_of(request: Request) -> Refresher:
     refresher: Refresher = request.app.state.refresher
     return refresher
+
+
+def json_reply(reply: BaseModel) -> Response:
+    """Given a model, FastAPI would go to a thread a second time to check it."""
+    return Response(reply.model_dump_json(), media_type="application/json")
 
 
 def load_podcast(services: Services, podcast_id: str, fields: Record) -> Record:

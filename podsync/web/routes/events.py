@@ -8,9 +8,9 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from podsync.events.reading import read_events
 from podsync.web.errors import documented
-from podsync.web.routes.common import API_TOKEN, Limit, services_of
+from podsync.web.routes.common import Limit, services_of
 
-router = APIRouter(tags=["App"], dependencies=[API_TOKEN], responses=documented(401, 403, 410, 422, 503))
+router = APIRouter(tags=["App"], responses=documented(401, 403, 410, 422, 503))
 
 
 class Event(BaseModel):

@@ -3,7 +3,7 @@
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Request, Response
-from fastapi.responses import JSONResponse, RedirectResponse
+from fastapi.responses import RedirectResponse
 
 from podsync import clock
 from podsync.catalogue.explaining import explain
@@ -13,9 +13,9 @@ from podsync.web import overview, paging, tokens, views
 from podsync.web.errors import documented
 from podsync.web.rendering import render
 from podsync.web.replies import AdminPodcast
-from podsync.web.routes.common import ADMIN_TOKEN, PodcastId, load_podcast, services_of
+from podsync.web.routes.common import PodcastId, json_reply, load_podcast, services_of
 
-router = APIRouter(tags=["Admin"], dependencies=[ADMIN_TOKEN])
+router = APIRouter(tags=["Admin"])
 
 EPISODES_SHOWN = 10
 Filter = Annotated[str, Query(max_length=5000)]
@@ -54,7 +54,7 @@ def show_podcast(request: Request, id: PodcastId) -> Response:
     stored = load_podcast(services, id, PODCAST_FIELDS)
     podcast = views.admin_reply(stored, services.settings)
     if request.headers.get("accept", "").startswith("application/json"):
-        return JSONResponse(podcast.model_dump(mode="json"))
+        return json_reply(podcast)
     return _page(
         request,
         "podcast.html",

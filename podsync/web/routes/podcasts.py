@@ -13,16 +13,16 @@ from podsync.web import paging, views
 from podsync.web.errors import documented
 from podsync.web.replies import EpisodePage, Podcast, PodcastPage, Sync
 from podsync.web.routes.common import (
-    API_TOKEN,
     Cursor,
     Limit,
     PodcastId,
+    json_reply,
     load_podcast,
     refresher_of,
     services_of,
 )
 
-router = APIRouter(tags=["App"], dependencies=[API_TOKEN], responses=documented(401, 403, 422, 503))
+router = APIRouter(tags=["App"], responses=documented(401, 403, 422, 503))
 
 FAVORITE = "/podcasts/{id}/favorites/{subscriber:path}"
 Subscriber = Annotated[str, Path(min_length=1, max_length=256, description="The app's id of a listener.")]
@@ -35,17 +35,17 @@ class NewPodcast(BaseModel):
     private: bool | None = Field(True, description="Only `false` makes a new podcast public.")
 
 
-@router.get("/podcasts")
+@router.get("/podcasts", response_model=PodcastPage)
 def search_podcasts(
     request: Request,
     q: Annotated[str, Query(max_length=1000, description="Starts of words of the title or author.")] = "",
     cursor: Cursor = None,
     limit: Limit = 50,
-) -> PodcastPage:
+) -> Response:
     """Public podcasts that match every word, or all of them without `q`. A search refreshes stale ones."""
     found, next_cursor = paging.podcast_page(services_of(request), q.strip(), cursor, limit)
     podcasts = [views.podcast_reply(p, _sync(request, p, refresh=bool(q.strip()))) for p in found]
-    return PodcastPage(podcasts=podcasts, next_cursor=next_cursor)
+    return json_reply(PodcastPage(podcasts=podcasts, next_cursor=next_cursor))
 
 
 @router.post(
@@ -68,24 +68,22 @@ def open_podcast(request: Request, id: PodcastId) -> Podcast:
     return views.podcast_reply(podcast, _sync(request, podcast))
 
 
-@router.get("/podcasts/{id}/episodes", responses=documented(404))
+@router.get("/podcasts/{id}/episodes", response_model=EpisodePage, responses=documented(404))
 def list_episodes(
     request: Request,
     id: PodcastId,
     cursor: Cursor = None,
     limit: Limit = 50,
     include_gone: Annotated[bool, Query(description="Also those that the host took out.")] = False,
-) -> EpisodePage:
+) -> Response:
     """The stored episodes, newest first and undated last. A stale podcast is refreshed in the background."""
     services = services_of(request)
     podcast = load_podcast(services, id, views.STATE_FIELDS)
     found, next_cursor = paging.episode_page(
         services, podcast["_id"], cursor, limit, include_gone=include_gone
     )
-    episodes = views.without_feed_links(found, podcast)
-    return EpisodePage.model_validate(
-        {"episodes": episodes, "next_cursor": next_cursor, "sync": _sync(request, podcast)}
-    )
+    page = {"episodes": views.without_feed_links(found, podcast), "next_cursor": next_cursor}
+    return json_reply(EpisodePage.model_validate(page | {"sync": _sync(request, podcast)}))
 
 
 @router.put(FAVORITE, responses=documented(404))
