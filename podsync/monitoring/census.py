@@ -11,6 +11,7 @@ KEYS_PER_DOCUMENT = 10  # a count that the index alone answers may go this much 
 MOST_INTERVALS = 50_000
 _EITHER = {"$in": [None, False, True]}
 _WITH_URL = {"feed_url": NOT_BLANK, "is_favorite": _EITHER}
+_PENDING = {"episode_sync_status": {"$in": [None, "pending"]}}
 _IS_SCHEDULED = {"$and": [{"$gt": ["$feed_url", ""]}, {"$not": {"$or": ["$paused", "$gone", "$local"]}}]}
 
 
@@ -37,9 +38,13 @@ class Census:
 
     def _count(self, query: Record, index: str) -> int:
         most = KEYS_PER_DOCUMENT * self._most
-        count = self._services.podcasts.count_documents(query, hint=index, limit=most + 1)
+        count = self._count_up_to(most, query, index)
         self._estimated |= count > most
         return count
+
+    def _count_up_to(self, most: int, query: Record, index: str) -> int:
+        """One more than `most` means that there are more."""
+        return self._services.podcasts.count_documents(query, hint=index, limit=most + 1)
 
     def _flags(self) -> Record:
         local = self._count(_WITH_URL | {"paused": FALSE, "gone": FALSE, "local": True}, "due")
@@ -51,13 +56,12 @@ class Census:
         }
 
     def _statuses(self, total: int, broken: dict[str, int]) -> dict[str, int]:
-        """Of `pending` and `ok`, the larger is what is left over."""
+        """Of `pending` and `ok`, one is usually small, and the other is what is left over."""
         rest = total - sum(broken.values())
-        pending = self._services.podcasts.count_documents(
-            {"episode_sync_status": {"$in": [None, "pending"]}}, hint="status", limit=self._most + 1
-        )
+        pending = self._count_up_to(self._most, _PENDING, "status")
         if pending > self._most:
-            pending = rest - self._count({"episode_sync_status": "ok"}, "status")
+            ok = self._count_up_to(self._most, {"episode_sync_status": "ok"}, "status")
+            pending = self._count(_PENDING, "status") if ok > self._most else rest - ok
         return {"pending": pending, "ok": max(0, rest - pending), "failing": 0, "unavailable": 0} | broken
 
     def _failures(self) -> Record:

@@ -73,9 +73,7 @@ def _dispatch(window: Window) -> Criterion:
     if off:
         detail = f"Dispatch was off in {counted(len(off), 'sample')}, last at {_when(off[-1])}."
     else:
-        detail = (
-            f"Dispatch was on, and made {counted(checks, 'check')}." if checks else "No feed was checked."
-        )
+        detail = f"Dispatch was on, with {counted(checks, 'check')}." if checks else "No feed was checked."
     return Criterion("dispatch", not off and checks > 0, len(off), 0, detail)
 
 

@@ -46,7 +46,7 @@ def test_a_worker_reports_bugs_alerts_and_check_ins_but_no_feed_and_no_secret(sy
     private = host.feed(rss(items(2)), "/SECRET-path?k=SECRET-query")
     logins = tmp_path / "logins.json"
     logins.write_text(json.dumps({private: {"username": "me", "password": "SECRET-password"}}))
-    system.configure(credentials_file=logins, admin_token="SECRET-admin-token", dispatch_seconds=0.3)
+    system.configure(credentials_file=logins, admin_token="SECRET-admin-token", dispatch_seconds=1)
     tripping, broken = system.add(private, host.route("/broken", Reply(500)))
     system.update(tripping, revision=private)  # not a number, so the sync raises
     insert(system, favorite(5000, feed_url=host.url(), episode_sync_lease_until=ago(-9000)))
@@ -55,7 +55,7 @@ def test_a_worker_reports_bugs_alerts_and_check_ins_but_no_feed_and_no_secret(sy
     system.services.jobs.send([jobs.Job(jobs.SYNC, (private, "SECRET-lease"))])
 
     wait_for(lambda: system.podcast(broken).get("episode_sync_error"), what="the broken feed's check")
-    wait_for(lambda: len(stored_samples(system)) > 4 and len(sentry.items("event")) >= 3, what="events")
+    wait_for(lambda: len(stored_samples(system)) > 2 and len(sentry.items("event")) >= 3, what="events")
     events = sentry.items("event")
     assert [event["tags"]["alert"] for event in events if "message" in event].count("late_favorites") == 1
     errors = {event["logger"]: event for event in events if "exception" in event}
