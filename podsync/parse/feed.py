@@ -13,7 +13,7 @@ from podsync.parse.problems import Report
 from podsync.parse.reader import Reader
 from podsync.parse.repair import repair
 from podsync.parse.show import read_show
-from podsync.parse.size import end_within_limits
+from podsync.parse.size import within_node_limit, within_tag_limit
 
 # Raise it whenever the same bytes would give another result, so that every feed is read afresh.
 PARSER_VERSION = 1
@@ -39,11 +39,11 @@ def _outline(body: bytes, context: bytes, known: Container[int], report: Report)
     root, start = find_root(data, report)
     if root == "opml":
         raise not_a_feed("it is an OPML list of feeds")
-    data = data[: end_within_limits(data, start, report)]
+    data = within_tag_limit(data, report)
     if (outline := outline_of(data, start, context, known, report)) is None:
         first_line = data.count(b"\n", 0, start) + 1
-        data = data[start:]  # in a step of its own, which frees a copy of up to 30 MiB
-        data = repair(data, report, first_line, max_nodes=MAX_NODES + 1)
+        data = within_node_limit(data[start:], report)  # a step of its own, to free a large copy
+        data = repair(data, report, first_line, max_nodes=MAX_NODES)
         if not data:
             raise not_a_feed("its first tag is damaged")
         outline = outline_of(data, 0, context, known, report)

@@ -20,6 +20,7 @@ from podsync.parse.document import Element, parse_strictly
 from podsync.parse.limits import MAX_CHILDREN, MAX_ITEMS
 from podsync.parse.namespaces import tag_namer
 from podsync.parse.problems import Report
+from podsync.parse.size import has_too_many_nodes
 
 _MARKER = f"m{secrets.token_hex(8)}"  # random, so that no feed can hold one
 _OPEN, _CLOSE = f"<{_MARKER}>".encode(), f"</{_MARKER}>".encode()
@@ -45,13 +46,16 @@ class Outline:
 def outline_of(
     data: bytes, start: int, context: bytes, known: Container[int], report: Report
 ) -> Outline | None:
-    """None unless it is well-formed from `start` on. `context` is all else that an item depends on."""
-    return _from_pieces(data, start, context, known) or _from_tree(memoryview(data)[start:], context, report)
+    """None unless it is well-formed from `start` on and its tree is small enough.
+
+    `context` is all else that an item's result depends on.
+    """
+    return _from_pieces(data, start, context, known) or _from_tree(data, start, context, report)
 
 
-def _from_tree(document: memoryview, context: bytes, report: Report) -> Outline | None:
+def _from_tree(data: bytes, start: int, context: bytes, report: Report) -> Outline | None:
     report.budget.check_time()
-    if (root := parse_strictly(document)) is None:
+    if has_too_many_nodes(data, start) or (root := parse_strictly(memoryview(data)[start:])) is None:
         return None
     name_of = tag_namer(root.tag)
     channel, items = _sort_children(root, name_of)
@@ -108,7 +112,7 @@ def _from_pieces(document: bytes, start: int, context: bytes, known: Container[i
     seed = xxh3_64_intdigest(b"raw" + context + b"".join(opening.groups(b"")))
     pieces = _cut(document, opening.end(), b"entry" if is_atom else b"item")
     marked, slots = _mark(document, start, pieces, seed, known)
-    if not slots or (root := parse_strictly(marked)) is None:
+    if not slots or has_too_many_nodes(marked) or (root := parse_strictly(marked)) is None:
         return None
     name_of = tag_namer(root.tag)
     channel, markers = _sort_children(root, name_of)

@@ -7,26 +7,37 @@ from podsync.parse.problems import Report
 
 _ATTRIBUTE = rb"""\s++[^\s<>=]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+')"""
 _NO_NODE = rb"[^<]++|</|<!\[CDATA\[(?:[^\]]++|\](?!\]>))*+|<!--(?:[^-]++|-(?!->))*+|<\?(?:[^?]++|\?(?!>))*+"
-_TOO_MANY_NODES = re.compile(rb"(?:%b|(?:%b)*+<[^\s<>/]*+){%d}+" % (_ATTRIBUTE, _NO_NODE, MAX_NODES + 1))
+_NODE = rb"%b|(?:%b)*+<[^\s<>/]*+" % (_ATTRIBUTE, _NO_NODE)
+_TOO_MANY_NODES = re.compile(rb"(?:%b){%d}+" % (_NODE, MAX_NODES + 1))
+_KEPT_NODES = re.compile(rb"(?:%b){%d}+" % (_NODE, MAX_NODES - 1000))  # a repair may add a few
 _SMALLEST_NODE = len("<a>")
 
 
-def end_within_limits(data: bytes, start: int, report: Report) -> int:
-    """How far the document that begins at `start` may be read."""
-    if len(data) <= min(MAX_TAGS, MAX_NODES * _SMALLEST_NODE):
-        return len(data)
-    end, what = len(data), None
-    if (tags := data.count(b"<")) > MAX_TAGS:
-        end, what = _end_of_tags(data), f"{MAX_TAGS:,} tags"
-    if tags + data.count(b"=") > MAX_NODES and (match := _TOO_MANY_NODES.match(data, start, end)):
-        end, what = match.end(), f"{MAX_NODES:,} elements and attributes"
-    if what:
-        report.add_loss("too_many_tags", f"the document has over {what}; the rest was not read")
-    return end
+def has_too_many_nodes(data: bytes, start: int = 0) -> bool:
+    """The quick tests come first; they can only overestimate."""
+    return (
+        len(data) > MAX_NODES * _SMALLEST_NODE
+        and data.count(b"<") + data.count(b"=") > MAX_NODES
+        and _TOO_MANY_NODES.match(data, start) is not None
+    )
 
 
-def _end_of_tags(data: bytes) -> int:
+def within_node_limit(document: bytes, report: Report) -> bytes:
+    if has_too_many_nodes(document) and (kept := _KEPT_NODES.match(document)):
+        _report_cut(f"{MAX_NODES:,} elements and attributes", report)
+        return kept[0]
+    return document
+
+
+def within_tag_limit(data: bytes, report: Report) -> bytes:
+    if len(data) <= MAX_TAGS or data.count(b"<") <= MAX_TAGS:
+        return data
+    _report_cut(f"{MAX_TAGS:,} tags", report)
     end = tags = 0
     while (tags := tags + data.count(b"<", end, end + 4096)) <= MAX_TAGS:
         end += 4096
-    return end
+    return data[:end]
+
+
+def _report_cut(limit: str, report: Report) -> None:
+    report.add_loss("too_many_tags", f"the document has over {limit}; the rest was not read")

@@ -128,8 +128,10 @@ def test_ended_streams_do_not_crowd_out_a_live_one():
 
 @pytest.mark.parametrize("filler", ["<a/>" * 100, f"<a{attributes(99)}/>"], ids=["elements", "attributes"])
 def test_the_node_limit_keeps_the_items_before_it(filler):
-    feed = parse(rss(item(name="a") + item(filler * (limits.MAX_NODES // 100), "b")))
+    document = rss(item(name="a") + item(filler * (limits.MAX_NODES // 100), "b"))
+    feed = parse(document)
     assert (guids(feed), feed.partial, codes(feed)[0]) == (["a"], True, "too_many_tags")
+    assert parse(document, known=set(feed.fingerprints)).partial
 
 
 @pytest.mark.parametrize("wrapper", ["<![CDATA[]{}]]>", "<!-- - {} -->", "<?pi ? {} ?>"])
