@@ -55,8 +55,9 @@ def _answer(key: str, found: dict[str, Record], new: dict[str, Record]) -> Added
 def _find(services: Services, keys: Sequence[str], urls: Sequence[str]) -> dict[str, Record]:
     # One that the app inserted has no keys until its first sync.
     query = {"$or": [{"url_keys": {"$in": keys, **NOT_BLANK}}, {"feed_url": {"$in": urls}, "same_as": None}]}
-    podcasts = services.podcasts.find(query, {"feed_url": 1, "url_keys": 1}, batch_size=2 * BATCH)
-    return {key: p for p in podcasts for key in p.get("url_keys") or [url_key(p["feed_url"])]}
+    podcasts = services.podcasts.find(query, {"feed_url": 1, "url_keys": 1}, batch_size=2 * BATCH).to_list()
+    by_url = {url_key(podcast["feed_url"]): podcast for podcast in podcasts}
+    return by_url | {key: podcast for podcast in podcasts for key in podcast.get("url_keys") or ()}
 
 
 def _insert(services: Services, podcasts: list[Record]) -> list[str]:

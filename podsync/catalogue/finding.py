@@ -9,7 +9,7 @@ from pymongo import UpdateOne
 from podsync import clock
 from podsync.catalogue.addresses import holder_of
 from podsync.catalogue.terms import query_terms, search_terms
-from podsync.dispatch.due import ACTIVE, EITHER, reached, seconds_late
+from podsync.dispatch.due import due, put_off, seconds_late
 from podsync.errors import NotFoundError, UsageError
 from podsync.ids import Id, any_form
 from podsync.services import Services
@@ -79,17 +79,14 @@ def list_podcasts(
         index_new_podcasts(services)
         query |= matching(search)
     if overdue:
-        query |= ACTIVE | {"is_favorite": EITHER, "next_episode_sync_at": reached(now)}
+        query |= {
+            "$or": [kind(now, favorite=favorite) for kind in (due, put_off) for favorite in (True, False)]
+        }
     fields = PODCAST_FIELDS | {"recent_runs": 0}
     podcasts = services.podcasts.find(
         query, fields, sort=[("created_at", -1)], batch_size=1000, allow_disk_use=True
     )
-    return (p for p in podcasts if not overdue or _is_overdue(p, services))
-
-
-def _is_overdue(podcast: Record, services: Services) -> bool:
-    never = not (podcast.get("last_episode_sync_attempt_at") or podcast.get("created_at"))
-    return never or seconds_late(podcast, clock.now(), services.settings) > 0
+    return (p for p in podcasts if not overdue or seconds_late(p, now, services.settings) > 0)
 
 
 def selection(*, status: str | None = None, host: str | None = None) -> Record:

@@ -2,8 +2,10 @@
 
 from datetime import datetime
 
+from bson import ObjectId
+
 from podsync.cadence import fixed_interval
-from podsync.clock import EPOCH
+from podsync.clock import EPOCH, after
 from podsync.settings import Settings
 from podsync.store.documents import NOT_BLANK, Record
 
@@ -12,6 +14,7 @@ FALSE = {"$in": [None, False]}
 EITHER = {"$in": [None, False, True]}
 FETCHABLE = {"feed_url": NOT_BLANK, "local": FALSE}
 ACTIVE = FETCHABLE | {"paused": FALSE, "gone": FALSE}
+LATENESS_STARTS = ("last_episode_sync_success_at", "episode_sync_promised_since", "created_at")
 EARLIEST_FIRST = [("next_episode_sync_at", 1)]
 
 
@@ -21,6 +24,12 @@ def reached(now: datetime) -> Record:
 
 def due(now: datetime, *, favorite: bool) -> Record:
     return ACTIVE | {"is_favorite": True if favorite else FALSE, "next_episode_sync_at": reached(now)}
+
+
+def put_off(now: datetime, *, favorite: bool) -> Record:
+    """Those that would be due, had their host not been busy or told us to stay away."""
+    later = {"episode_sync_put_off_until": {"$gt": now}, "next_episode_sync_at": {"$gt": now}}
+    return ACTIVE | {"is_favorite": True if favorite else FALSE} | later
 
 
 def is_active(podcast: Record) -> bool:
@@ -52,9 +61,15 @@ def seconds_late(podcast: Record, now: datetime, settings: Settings) -> float:
     The clock starts at the last success, or when it was added, favourited or resumed, or its failure
     wait ended, whichever is latest.
     """
-    starts = ["last_episode_sync_success_at", "episode_sync_promised_since", "created_at"]
+    starts = list(LATENESS_STARTS)
     if podcast.get("consecutive_episode_sync_failures"):
         starts.append("next_episode_sync_at")
-    since: datetime = max(filter(None, map(podcast.get, starts)), default=now)
+    since = max(filter(None, map(podcast.get, starts)), default=None) or _inserted_at(podcast, now)
     promised = podcast.get("episode_sync_interval_seconds") or interval_of(podcast, settings)
     return (now - since).total_seconds() - promised
+
+
+def _inserted_at(podcast: Record, now: datetime) -> datetime:
+    """One that the app inserted has no times. Its id may tell when that was, or else its first lease."""
+    made = podcast["_id"].generation_time if isinstance(podcast["_id"], ObjectId) else None
+    return made if made and made <= after(now, 60) else podcast.get("next_episode_sync_at") or EPOCH

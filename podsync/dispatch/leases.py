@@ -15,7 +15,7 @@ from podsync.store.documents import NOT_BLANK, Record
 
 TOKEN, UNTIL, STATE = "episode_sync_lease_token", "episode_sync_lease_until", "episode_sync_lease_state"
 NO_LEASE = dict.fromkeys((TOKEN, UNTIL, STATE))
-NOT_STARTED = {STATE: {"$in": ["queued", "urgent"]}}
+NOT_STARTED = {STATE: {"$ne": "running"}}
 UNUSED_BY_SYNC = dict.fromkeys((*SHOW_DETAIL_FIELDS, "recent_runs", "search_terms", "history_walk"), 0)
 
 
@@ -80,6 +80,11 @@ def release(services: Services, leases: Sequence[Lease], *, due_at: datetime | N
     if due_at:
         update = {"$set": NO_LEASE | {"next_episode_sync_at": due_at}}
     services.podcasts.bulk_write([UpdateOne(lease.held, update) for lease in leases], ordered=False)
+
+
+def put_off(services: Services, lease: Lease, until: datetime, reason: str) -> None:
+    times = dict.fromkeys(("next_episode_sync_at", "episode_sync_put_off_until"), until)
+    services.podcasts.update_one(lease.held, {"$set": NO_LEASE | times | {"episode_sync_reason": reason}})
 
 
 def release_unstarted(services: Services, *, taken_before: datetime) -> int:

@@ -55,6 +55,15 @@ def describe(plan: Plan, context: Context) -> Change:
         change.ids[identity(match.item)] = match.stored.id
         if not context.view.adds_only:
             _update(change, match, match.stored, context, quiet=plan.migration)
+        elif match.stored.source in BACKFILLED and not (match.stored.details_digest or context.slim):
+            details = match.item.details  # which slim mode left out
+            _write(
+                change,
+                match.stored,
+                ALWAYS_PRESENT | details | {"details_digest": digest(details)},
+                context,
+                [],
+            )
     for stored in plan.left:
         _miss(change, stored, context)
     return change

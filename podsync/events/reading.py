@@ -1,4 +1,7 @@
-"""Reading the event log by cursor, and forgetting its old end. A cursor is the last position read."""
+"""Reading the event log by cursor, and forgetting its old end.
+
+A cursor is the last position read and the start of that event's id, since a restore uses positions again.
+"""
 
 import re
 from bisect import bisect_left
@@ -13,7 +16,7 @@ from podsync.events.log import last_position
 from podsync.services import Services
 from podsync.store.documents import Record
 
-_CURSOR = re.compile("[0-9]{1,18}")
+_CURSOR = re.compile("[0-9]{1,18}(?:-[0-9a-f]{1,8})?")
 
 
 class CursorExpiredError(PodsyncError):
@@ -24,23 +27,27 @@ def read_events(services: Services, after: str | None, limit: int) -> tuple[list
     """The events that follow the cursor, or the oldest without one, and the cursor for the next poll."""
     if not after:
         events = read_from(services, 0, limit)
-        return list(map(public_form, events)), str(events[-1]["_id"] if events else 0)
+        return list(map(public_form, events)), _cursor_of(events[-1]) if events else "0"
     position = parse_cursor(after)
     found = read_from(services, position, limit + 1)
     if found and found[0]["_id"] > position + 1:
         raise CursorExpiredError("the events after this cursor are no longer kept; start again without one")
-    if not found and position and position > last_position(services):
-        raise CursorExpiredError(
-            "the cursor is ahead of the log, as after a restore; start again without one"
-        )
+    is_ahead = not found and position > last_position(services)
+    is_another = "-" in after and found and found[0]["_id"] == position and _cursor_of(found[0]) != after
+    if is_ahead or is_another:
+        raise CursorExpiredError("the cursor is not of this log, as after a restore; start again without one")
     events = [event for event in found if event["_id"] > position][:limit]
-    return list(map(public_form, events)), str(position + len(events))
+    return list(map(public_form, events)), _cursor_of(events[-1]) if events else after
+
+
+def _cursor_of(event: Record) -> str:
+    return f"{event['_id']}-{event['event_id'][:8]}"
 
 
 def parse_cursor(cursor: str) -> int:
     if not _CURSOR.fullmatch(cursor):
         raise UsageError("that is not a cursor; pass the next_cursor of an earlier answer")
-    return int(cursor)
+    return int(cursor.partition("-")[0])
 
 
 def read_from(services: Services, position: int, limit: int) -> list[Record]:

@@ -52,9 +52,9 @@ class Watch:
         return FeedError("timeout", "the host could not be reached in time", unreachable=True)
 
     def check(self) -> None:
-        if not self._reason:
-            self._reason = self.timeout() if time.monotonic() > self.deadline else self._interruption()
         with self._lock, suppress(OSError):
+            if not self._reason and self in _watchdog.watches:
+                self._reason = self.timeout() if time.monotonic() > self.deadline else self._interruption()
             if self._reason and self._socket:
                 self._socket.shutdown(socket.SHUT_RDWR)
 

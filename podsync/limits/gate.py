@@ -14,6 +14,7 @@ from math import inf
 
 from redis import Redis
 
+from podsync import clock
 from podsync.limits.lane import SlowLane
 from podsync.limits.model import DeferredError, Pace, StoppedError
 from podsync.limits.shared import Answer, SharedLimits
@@ -85,8 +86,10 @@ class Gate:
         try:
             while (answer := self._ask(waiter)).verdict != "go":
                 if answer.verdict == "held":
-                    message = f"the host asked us to stay away for another {answer.seconds:.0f} seconds"
-                    raise DeferredError("rate_limited", message, answer.seconds)
+                    until = f"{clock.after(clock.now(), answer.seconds):%Y-%m-%d %H:%M:%S} UTC"
+                    raise DeferredError(
+                        "rate_limited", f"the host's Retry-After holds until {until}", answer.seconds
+                    )
             return answer
         finally:
             with self._lock:

@@ -1,24 +1,27 @@
-"""Finds the late podcasts among the due ones."""
+"""Finds the late podcasts among those that are due or put off."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from heapq import nlargest
+from typing import Any
 
-from bson import ObjectId
-
-from podsync.clock import EPOCH, after
-from podsync.dispatch.due import EARLIEST_FIRST, due, is_active, is_waiting_after_failure, seconds_late
+from podsync.dispatch.due import (
+    EARLIEST_FIRST,
+    LATENESS_STARTS,
+    due,
+    is_active,
+    is_waiting_after_failure,
+    put_off,
+    seconds_late,
+)
 from podsync.services import Services
 from podsync.settings import Settings
 from podsync.store.documents import Record
 
 WORST_SHOWN = 10
-# A podcast whose host was busy is put off by up to this many ticks, and may be late meanwhile.
-POSTPONED_TICKS = 3
-_STARTS = ("last_episode_sync_success_at", "episode_sync_promised_since", "created_at")
 _FIELDS = (
-    *_STARTS,
+    *LATENESS_STARTS,
     *("is_favorite", "next_episode_sync_at", "episode_sync_interval_seconds"),
     "consecutive_episode_sync_failures",
 )
@@ -49,10 +52,11 @@ def measure_lateness(services: Services, now: datetime, total: int, most: int) -
 
 
 def _first_due(services: Services, now: datetime, favorite: bool, most: int) -> list[Record]:
-    query = due(after(now, POSTPONED_TICKS * services.settings.dispatch_seconds), favorite=favorite)
-    return services.podcasts.find(
-        query, _FIELDS, sort=EARLIEST_FIRST, hint="due", limit=most, batch_size=most
-    ).to_list()
+    def find(query: Record, **options: Any) -> list[Record]:
+        return services.podcasts.find(query, _FIELDS, limit=most, batch_size=most, **options).to_list()
+
+    waiting = find(due(now, favorite=favorite), sort=EARLIEST_FIRST, hint="due")
+    return (waiting + find(put_off(now, favorite=favorite), hint="put_off"))[:most]
 
 
 def _sample(services: Services, size: int) -> list[Record]:
@@ -66,22 +70,13 @@ def _tally(podcasts: Iterable[Record], now: datetime, settings: Settings) -> _Ta
     for podcast in podcasts:
         if is_waiting_after_failure(podcast, now):
             continue
-        if (late := seconds_late(_with_start(podcast, now), now, settings)) > 0:
+        if (late := seconds_late(podcast, now, settings)) > 0:
             tally.late.append((late, podcast))
         elif not (
             podcast.get("last_episode_sync_success_at") or podcast.get("consecutive_episode_sync_failures")
         ):
             tally.new += 1
     return tally
-
-
-def _with_start(podcast: Record, now: datetime) -> Record:
-    """One that the app inserted has no times. Its id may tell when that was, or else its first lease."""
-    if any(map(podcast.get, _STARTS)):
-        return podcast
-    made = podcast["_id"].generation_time if isinstance(podcast["_id"], ObjectId) else None
-    believable = made and made <= after(now, 60)
-    return podcast | {"created_at": made if believable else podcast.get("next_episode_sync_at") or EPOCH}
 
 
 def _worst(late: list[tuple[float, Record]]) -> list[Record]:

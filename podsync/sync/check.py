@@ -189,7 +189,7 @@ class Check:
             return
         response = reading.response
         run.fields |= notes.validators(response, now) | notes.links(
-            podcast, feed.show, response, len(rows), now
+            podcast, feed.show, response, len(rows), now, slim=reading.slim
         )
         run.fields |= {"episode_sync_reader": self._reader(), "body_digest": xxh3_128_digest(response.body)}
         if full:

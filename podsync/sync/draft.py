@@ -15,6 +15,7 @@ from podsync.episodes.listing import Row
 from podsync.episodes.model import Stored, View
 from podsync.episodes.reconcile import reconcile
 from podsync.errors import FeedError
+from podsync.parse import PARSER_VERSION
 from podsync.services import Services
 from podsync.store.documents import Record
 from podsync.sync import show as shows
@@ -54,7 +55,7 @@ def draft_feed(services: Services, podcast: Record, reading: Reading, view: View
         read_at=began,
         announce_after=podcast.get("announce_after") or _after_adopted(podcast, stored, now),
         latest=podcast.get("latest_episode_publish_date"),
-        announce_edits=imported,
+        announce_edits=imported and not _parser_is_new(podcast),
         announce_gone=imported,
         window_start=window_start,
     )
@@ -83,6 +84,12 @@ def draft_feed(services: Services, podcast: Record, reading: Reading, view: View
     else:
         afterwards["listing"] = None
     return Draft(change, rows, together, afterwards, cleared)
+
+
+def _parser_is_new(podcast: Record) -> bool:
+    """Then the differences are most likely ours, not the publisher's."""
+    reader = podcast.get("episode_sync_reader")
+    return bool(reader) and not str(reader).startswith(f"{PARSER_VERSION}:")
 
 
 def _push_was_silent(podcast: Record) -> bool:

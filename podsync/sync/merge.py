@@ -73,6 +73,8 @@ def _merge(
     )
     change = describe(plan, context)
     fields = _date_range(podcast, [match.item for match in plan.matches], view, now)
+    if slim and view.adds_only and change:
+        fields["history_is_slim"] = True
     if show:
         fields |= shows.details(podcast, show, slim=slim, whole=False)[0]
         if show.live_items:

@@ -31,7 +31,9 @@ def dates(podcast: Record, rows: list[Row], now: datetime, *, whole: bool = True
     return fields
 
 
-def links(podcast: Record, show: Show, response: Response, items: int, now: datetime) -> Record:
+def links(
+    podcast: Record, show: Show, response: Response, items: int, now: datetime, *, slim: bool
+) -> Record:
     fields: Record = {
         "first_page": {
             "next_url": show.next_url,
@@ -42,6 +44,13 @@ def links(podcast: Record, show: Show, response: Response, items: int, now: date
     }
     if not podcast.get("first_page") and podcast.get("history_backfill_status") in UNFINISHED_HISTORY:
         fields |= {"history_backfill_status": "pending", "history_backfill_due_at": now}
+    if podcast.get("history_is_slim") and not slim:
+        fields |= {
+            "history_backfill_status": "pending",
+            "history_backfill_due_at": now,
+            "history_is_slim": False,
+        }
+        fields |= {"history_walk": {}, "history_backfill_next_url": None}
     offer = websub_offer(show, podcast["feed_url"], response.headers)
     if offer != podcast.get("websub_offer"):
         fields |= {"websub_offer": offer, "websub_due_at": now}

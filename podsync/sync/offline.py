@@ -69,6 +69,8 @@ def worker_is_offline(syncer: Syncer, run: Run) -> bool:
         pipeline.zcard(UNREACHABLE_KEY)
         _, first_silence, silent_hosts = pipeline.execute()
     answered = ask_witnesses(syncer, [host])
+    if answered is None and syncer.fetcher.answered_at > max(0, time.monotonic() - window):
+        return False
     if answered is None and silent_hosts == 1:
         # Nothing to go by yet. If other hosts are still to be tried, the verdict waits for the next run.
         return bool(first_silence) and _others_are_due(syncer, host)

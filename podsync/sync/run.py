@@ -171,6 +171,10 @@ class Run:
         if not podcast:
             journal.drop_orphans(self.services, self.podcast)
             raise SupersededError
+        # A push or a backfill may have widened these since the feed was read.
+        for name, wider in [("latest_episode_publish_date", max), ("history_earliest_publish_date", min)]:
+            if self.fields.get(name) and podcast.get(name) not in (None, self.podcast.get(name)):
+                self.fields[name] = wider(self.fields[name], podcast[name])
         self.podcast.clear()
         self.podcast.update(podcast)
         journal.catch_up(self.services, self.podcast)

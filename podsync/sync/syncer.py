@@ -98,13 +98,16 @@ class Syncer:
             return run.give_up(Outcome.SUPERSEDED, "superseded", str(superseded))
 
     def leave_due(self, run: Run, outcome: Outcome, message: str) -> Result:
-        leases.release(self.services, [run.lease])
+        # Offline, it goes to the back of the line, so that dead hosts cannot keep others from a try.
+        leases.release(self.services, [run.lease], due_at=clock.now() if outcome is Outcome.OFFLINE else None)
         return run.give_up(outcome, outcome.value, message)
 
     def postpone(self, run: Run, deferral: DeferredError, seconds: float = 0) -> Result:
         """Until the host's Retry-After has passed, or else for `seconds`."""
         wait = deferral.seconds * rng.uniform(1, 1.05) or seconds
-        leases.release(self.services, [run.lease], due_at=clock.after(clock.now(), wait))
+        leases.put_off(
+            self.services, run.lease, clock.after(clock.now(), wait), f"Put off, because {deferral}."
+        )
         return run.give_up(Outcome.DEFERRED, deferral.code, str(deferral))
 
     def close(self) -> None:

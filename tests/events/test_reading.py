@@ -81,7 +81,7 @@ def test_only_a_cursor_that_missed_events_expires(system):
     age(system, 3)
     assert prune_events(system.services) == 3
     assert ids(read_events(system.services, "3", 2)[0]) == written[3:5]
-    assert read_events(system.services, None, 2)[1] == "5"
+    assert read_events(system.services, None, 2)[1].startswith("5-")
     for cursor in ("0", "2"):
         with pytest.raises(CursorExpiredError, match="no longer kept"):
             read_events(system.services, cursor, 2)
@@ -89,15 +89,19 @@ def test_only_a_cursor_that_missed_events_expires(system):
 
 def test_a_cursor_from_before_a_restore_is_refused(system):
     append(system, 2)
-    with pytest.raises(CursorExpiredError, match="ahead of the log"):
-        read_events(system.services, "3", 10)
+    _, cursor = read_events(system.services, None, 10)
+    system.services.events.delete_one({"_id": 2})
+    for _ in range(3):  # while the log is behind the cursor, level with it, and past it
+        with pytest.raises(CursorExpiredError, match="after a restore"):
+            read_events(system.services, cursor, 10)
+        append(system, 1)
 
 
 def test_a_reader_never_steps_over_what_pruning_took_during_its_read(system):
     written = append(system, 4)
     system.services.events.delete_one({"_id": 3})
     events, cursor = read_events(system.services, "1", 10)
-    assert (ids(events), cursor) == (written[1:2], "2")
+    assert (ids(events), cursor) == (written[1:2], f"2-{written[1][:8]}")
 
 
 def test_positions_go_on_after_everything_expired(system):

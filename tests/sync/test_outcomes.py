@@ -9,7 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from podsync import clock
+from podsync.catalogue.finding import list_podcasts
 from podsync.errors import FeedError
+from podsync.monitoring.status import read_status
 from podsync.settings import Settings
 from podsync.sync.outcomes import after_failure
 from tests.support.feeds import item, items, rss
@@ -134,6 +136,10 @@ def test_a_long_retry_after_ends_the_run_and_holds_for_the_host(system, host, ne
     summary = neighbour.sync(items(1, 2))
     assert (summary.left, summary.failed, len(host.seen)) == ([neighbour.id], 0, 1)
     assert wait_of(neighbour.podcast) > wait - 30
+    assert "Retry-After" in neighbour.podcast["episode_sync_reason"]
+    system.update(neighbour.id, created_at=clock.now() - timedelta(hours=2))
+    assert [podcast["_id"] for podcast in list_podcasts(system.services, overdue=True)] == [neighbour.id]
+    assert read_status(system.services)["coverage"]["late"] == 1
     assert stranger.sync(items(1, 2)).checked == 1
 
 
@@ -168,17 +174,19 @@ def test_a_last_modified_in_the_future_is_not_sent_back(show, host):
 
 
 @pytest.mark.parametrize("cause", ["force", "parser", "week"])
-def test_validators_and_fingerprints_are_bypassed(show, system, host, monkeypatch, cause):
+def test_validators_and_fingerprints_are_bypassed(show, system, host, cause):
     show.sync(items(1, 3))
     system.services.episodes.update_many({}, {"$set": {"title": "Damaged"}})
     if cause == "parser":
-        monkeypatch.setattr("podsync.sync.check.PARSER_VERSION", 10**6)
+        older = "0:" + show.podcast["episode_sync_reader"].partition(":")[2]
+        system.update(show.id, episode_sync_reader=older)
     if cause == "week":
         assert clock.now() + timedelta(days=4) < show.podcast["episode_sync_full_at"]
         system.update(show.id, episode_sync_full_at=clock.now())
     show.sync(force=cause == "force")
     assert "If-None-Match" not in host.seen[-1].headers
     assert show.column("title") == ["Episode 1", "Episode 2"]
+    assert len(show.events) == (0 if cause == "parser" else 2)
 
 
 @pytest.fixture

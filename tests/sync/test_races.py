@@ -9,6 +9,9 @@ from podsync.catalogue.editing import remove_podcast
 from podsync.catalogue.favorites import add_favorite
 from podsync.dispatch.on_demand import sync_soon
 from podsync.episodes.journal import recover_abandoned
+from podsync.episodes.model import View
+from podsync.parse import parse_feed
+from podsync.sync.merge import merge
 from tests.support.feeds import item, items, rss
 from tests.support.hosts import Reply
 from tests.support.queue import take_jobs
@@ -103,6 +106,18 @@ def test_a_podcast_removed_at_any_step_leaves_nothing_behind(steps, system):
         if not interrupted(show, step, lambda show=show: remove_podcast(system.services, show.id)):
             break
         assert (show.podcast, show.episodes) == (None, [])
+    assert step >= 5
+
+
+def test_a_page_stored_at_any_step_doubles_nothing_and_keeps_its_earliest_date(steps, system):
+    page = parse_feed(rss([item(5), item(0)]), "").episodes
+    for step, show in steps:
+        show.serve(items(1, 6))
+        if not interrupted(show, step, lambda show=show: merge(system.services, show.id, page, View.HISTORY)):
+            break
+        assert show.column("guid") == [f"guid-{number}" for number in range(6)]
+        assert show.podcast["history_earliest_publish_date"] == item(0).date
+        assert show.events == [("episode.added", "Episode 5")]
     assert step >= 5
 
 

@@ -61,6 +61,7 @@ class Podcast(Base):
     episode_sync_promised_since = DateTimeField()  # favourited or resumed: lateness counts from here
     episode_sync_reason = StringField()
     episode_sync_not_before = DateTimeField()  # the host's Retry-After
+    episode_sync_put_off_until = DateTimeField()  # the limits moved its check, and it may be late meanwhile
     episode_sync_again = BooleanField()  # something asked for a sync while one was running
     cadence = DictField()
 
@@ -100,6 +101,7 @@ class Podcast(Base):
     history_backfill_due_at = DateTimeField()  # set while the backfill has work left
     history_backfill_reason = StringField()
     history_missing_episodes = IntField()
+    history_is_slim = BooleanField()  # so the history is read again when slim mode is turned off
     history_walk = DictField()
     first_page = DictField()  # {next_url, prev_archive_url, complete, items}, as the feed last said
 
@@ -139,6 +141,7 @@ class Podcast(Base):
             {"name": "host", "fields": ["feed_host"]},
             {"name": "newest", "fields": ["-created_at"]},
             {"name": "search", "fields": ["search_terms", "private", "same_as", "id"]},
+            _where_set("episode_sync_put_off_until", "put_off"),
             _where_set("same_as", "same_as"),
             _where_set("journal.at", "journal"),
             _where_set("history_backfill_due_at", "backfill_due"),
