@@ -2,14 +2,12 @@
 
 from collections.abc import Sequence
 
-from pymongo.errors import BulkWriteError
-
 from podsync import clock
 from podsync.dispatch.due import FALSE, reached
 from podsync.ids import Id, new_id
 from podsync.services import Services
 from podsync.store.documents import Favorite
-from podsync.store.duplicates import raise_unless_duplicates
+from podsync.store.duplicates import ignoring_duplicates
 
 COMMAND_LINE = "podsync:command-line"
 
@@ -18,10 +16,8 @@ def add_favorite(services: Services, podcast_ids: Sequence[Id], subscriber: str)
     rows = [
         {"_id": new_id(), "podcast_id": podcast_id, "subscriber": subscriber} for podcast_id in podcast_ids
     ]
-    try:
+    with ignoring_duplicates():
         services.collection(Favorite).insert_many(rows, ordered=False)
-    except BulkWriteError as error:
-        raise_unless_duplicates(error)
     _promote(services, podcast_ids)
 
 

@@ -6,11 +6,13 @@ carry their ids, updates yield to a higher fence, and events carry theirs. Every
 change before it makes its own, so a crash loses nothing and a frozen worker can undo nothing.
 """
 
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
 import bson
 from bson.codec_options import CodecOptions
 from bson.raw_bson import DEFAULT_RAW_BSON_OPTIONS
 from pymongo import UpdateOne
-from pymongo.errors import BulkWriteError
 
 from podsync import clock
 from podsync.episodes.changes import Change
@@ -19,7 +21,9 @@ from podsync.events import log
 from podsync.ids import new_id
 from podsync.services import Services
 from podsync.store.documents import JournalPart, Record
-from podsync.store.duplicates import raise_unless_duplicates
+from podsync.store.duplicates import ignoring_duplicates
+
+type Part = dict[str, bytes]  # updates, inserts and events, each as BSON documents end to end
 
 PART_BYTES = 2**20
 DECODED: CodecOptions[Record] = CodecOptions(tz_aware=True)
@@ -40,35 +44,26 @@ def commit(
 
     The caller has caught up, and afterwards clears the journal by `settle` or in a write of its own.
     """
-    sections = [b"".join(map(bson.encode, rows)) for rows in (change.updates, change.inserts, change.events)]
-    data = b"".join(sections)
-    journal = {
-        "id": new_id(),
-        "at": clock.now(),
-        "sizes": [len(section) for section in sections],
-        "head": data[:PART_BYTES],
-    }
-    _store_overflow(services, journal, data)
+    head, *overflow = _parts(change)
+    journal = {"id": new_id(), "at": clock.now(), "head": head, "overflow": len(overflow)}
+    for number, part in enumerate(overflow):
+        stored = {"journal_id": journal["id"], "number": number, "created_at": journal["at"], "part": part}
+        services.collection(JournalPart).insert_one(stored)
     written = fields | {"revision": next_revision(podcast), "journal": journal}
     unchanged = {"_id": podcast["_id"], "revision": podcast.get("revision")} | (guard or {})
     if not services.podcasts.update_one(unchanged, {"$set": written}).matched_count:
         _drop_overflow(services, journal)
         raise ConflictError("another writer changed the podcast first")
     podcast.update(written)
-    _apply(services, podcast, data)
+    _apply(services, podcast, overflow)
 
 
 def catch_up(services: Services, podcast: Record) -> None:
     """Applies the change that another writer stored and may not have finished."""
-    if not (journal := podcast.get("journal")):
-        return
-    data = journal["head"]
-    if _overflows(journal):
+    if journal := podcast.get("journal"):
+        # Parts are dropped only once all are applied, so it is no loss if some are missing.
         parts = services.collection(JournalPart).find({"journal_id": journal["id"]}, sort=[("number", 1)])
-        data = b"".join([data, *(part["data"] for part in parts)])
-    # Parts are dropped only once the change is applied.
-    if len(data) == sum(journal["sizes"]):
-        _apply(services, podcast, data)
+        _apply(services, podcast, (row["part"] for row in parts) if journal["overflow"] else [])
 
 
 def settle(services: Services, podcast: Record) -> None:
@@ -96,40 +91,39 @@ def recover_abandoned(services: Services) -> None:
     services.collection(JournalPart).delete_many({"created_at": {"$lt": clock.after(now, -86400)}})
 
 
-def _apply(services: Services, podcast: Record, data: bytes) -> None:
-    journal = podcast["journal"]
-    updates_end = journal["sizes"][0]
-    inserts_end = updates_end + journal["sizes"][1]
+def _parts(change: Change) -> Iterator[Part]:
+    """In order: an update may free a key for an insert, and events come after what they tell of."""
+    part: dict[str, list[bytes]] = {}
+    size = 0
+    for kind, rows in [("updates", change.updates), ("inserts", change.inserts), ("events", change.events)]:
+        for row in map(bson.encode, rows):
+            if size > PART_BYTES:
+                yield _joined(part)
+                part, size = {}, 0
+            part.setdefault(kind, []).append(row)
+            size += len(row)
+    yield _joined(part)
+
+
+def _joined(part: dict[str, list[bytes]]) -> Part:
+    return {kind: b"".join(rows) for kind, rows in part.items()}
+
+
+def _apply(services: Services, podcast: Record, overflow: Iterable[Part]) -> None:
     older = {"fence": {"$not": {"$gte": podcast["revision"]}}}
-    try:
-        if updates := bson.decode_all(data[:updates_end], DECODED):
+    for part in chain([podcast["journal"]["head"]], overflow):
+        if updates := bson.decode_all(part.get("updates", b""), DECODED):
             writes = [UpdateOne({"_id": row["_id"]} | older, row["update"]) for row in updates]
-            services.episodes.bulk_write(writes, ordered=False)
-    except BulkWriteError as error:
-        raise_unless_duplicates(error)
-    try:
-        if inserts := bson.decode_all(data[updates_end:inserts_end], DEFAULT_RAW_BSON_OPTIONS):
-            services.episodes.insert_many(inserts, ordered=False)
-    except BulkWriteError as error:
-        raise_unless_duplicates(error)
-    if events := bson.decode_all(data[inserts_end:], DECODED):
-        log.append(services, events)
-    _drop_overflow(services, journal)
-
-
-def _overflows(journal: Record) -> bool:
-    return bool(sum(journal["sizes"]) > len(journal["head"]))
-
-
-def _store_overflow(services: Services, journal: Record, data: bytes) -> None:
-    if _overflows(journal):
-        common = {"journal_id": journal["id"], "created_at": journal["at"]}
-        services.collection(JournalPart).insert_many(
-            common | {"number": number, "data": data[start : start + PART_BYTES]}
-            for number, start in enumerate(range(PART_BYTES, len(data), PART_BYTES))
-        )
+            with ignoring_duplicates():
+                services.episodes.bulk_write(writes, ordered=False)
+        if inserts := bson.decode_all(part.get("inserts", b""), DEFAULT_RAW_BSON_OPTIONS):
+            with ignoring_duplicates():
+                services.episodes.insert_many(inserts, ordered=False)
+        if events := bson.decode_all(part.get("events", b""), DECODED):
+            log.append(services, events)
+    _drop_overflow(services, podcast["journal"])
 
 
 def _drop_overflow(services: Services, journal: Record) -> None:
-    if _overflows(journal):
+    if journal["overflow"]:
         services.collection(JournalPart).delete_many({"journal_id": journal["id"]})

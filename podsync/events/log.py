@@ -2,13 +2,11 @@
 
 import threading
 
-from pymongo.errors import BulkWriteError
-
 from podsync import clock
 from podsync.jobs import WEBHOOKS
 from podsync.services import Services
 from podsync.store.documents import Record
-from podsync.store.duplicates import raise_unless_duplicates
+from podsync.store.duplicates import ignoring_duplicates
 
 # Threads that raced for the same position would only make each other try again.
 _one_writer = threading.Lock()
@@ -31,11 +29,9 @@ def _insert(services: Services, events: list[Record]) -> None:
     while events:
         stamp = {"created_at": clock.now()}
         numbered = enumerate(events, last_position(services) + 1)
-        try:
+        with ignoring_duplicates():
             services.events.insert_many([{"_id": position, **event, **stamp} for position, event in numbered])
             break
-        except BulkWriteError as error:
-            raise_unless_duplicates(error)
         logged = services.events.distinct("event_id", {"event_id": {"$in": [e["event_id"] for e in events]}})
         known = set(logged)
         events = [event for event in events if event["event_id"] not in known]

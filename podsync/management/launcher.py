@@ -28,11 +28,16 @@ def child_environment(settings: Settings, overrides: Mapping[str, object]) -> di
     """Leaves out CELERY_* variables: they are for the app's own Celery, and would win over our settings."""
     values = {**overrides, "mongo_url": settings.mongo_url, "redis_url": settings.redis_url}
     ours = {variable(name): str(value) for name, value in values.items()}
-    return ours | {
-        name: value
-        for name, value in os.environ.items()
-        if name.upper() not in ours and not name.startswith("CELERY_")
-    }
+    # With an arena each, every thread would keep the memory of the largest feed that it has read.
+    return (
+        {"MALLOC_ARENA_MAX": "1"}
+        | ours
+        | {
+            name: value
+            for name, value in os.environ.items()
+            if name.upper() not in ours and not name.startswith("CELERY_")
+        }
+    )
 
 
 def _run_and_pass_signals(command: Sequence[str], environment: Mapping[str, str]) -> int:

@@ -63,8 +63,8 @@ _ISO_MONTHS = {names[:3].title(): f"{month:02}" for month, names in enumerate(_M
 _ISO_ZONES = {name.upper(): f"{int(hours):+03}{round(hours % 1 * 60):02}" for name, hours in _ZONES.items()}
 _RFC_2822 = re.compile(
     rf"[A-Za-z]{{3}}, ([0-9]{{2}}) ({'|'.join(_ISO_MONTHS)}) (20[0-9]{{2}}) "
-    r"([012][0-9]:[0-9]{2}:[0-9]{2}) "
-    rf"([+-](?:0[0-9]|1[0-4])[0-5][0-9]|GMT|(?<!:60 )(?<!24:00:00 )(?:{'|'.join(_ISO_ZONES)}))"
+    r"((?:[01][0-9]|2[0-3]):[0-9]{2}:[0-5][0-9]) "
+    rf"([+-](?:0[0-9]|1[0-4])[0-5][0-9]|GMT|{'|'.join(_ISO_ZONES)})"
 )
 _COMPACT = re.compile(r"^(\d{4})(\d\d)(\d\d)(?:t?(\d\d)(\d\d)(\d\d))?(?=z?$|[+-])")
 _TIME = re.compile(

@@ -100,6 +100,25 @@ def test_a_sync_killed_at_any_step_loses_no_episode_and_no_event(steps, system, 
     assert step >= 6
 
 
+def test_a_change_of_several_parts_is_finished_after_a_kill_at_any_step(steps, system, monkeypatch):
+    def kill():
+        raise Killed
+
+    monkeypatch.setattr("podsync.episodes.journal.PART_BYTES", 300)
+    for step, show in steps:
+        show.serve(items(1, 7))
+        try:
+            interrupted(show, step, kill)
+            break
+        except Killed:
+            system.configure()
+        expire_lease(show)
+        show.sync()
+        assert len(show.episodes) == 6
+        assert show.events == [("episode.added", "Episode 5"), ("episode.added", "Episode 6")]
+    assert step >= 9
+
+
 def test_a_podcast_removed_at_any_step_leaves_nothing_behind(steps, system):
     for step, show in steps:
         show.serve(items(1, 7))

@@ -4,6 +4,7 @@ from mongoengine import (
     BinaryField,
     BooleanField,
     DateTimeField,
+    DictField,
     DynamicField,
     IntField,
     ObjectIdField,
@@ -76,7 +77,7 @@ class JournalPart(Base):
     journal_id = ObjectIdField(required=True)
     number = IntField(required=True)
     created_at = DateTimeField(required=True)
-    data = BinaryField(required=True)
+    part = DictField(required=True)
 
     meta = {
         "collection": "podcast_journal",
