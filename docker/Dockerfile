@@ -14,7 +14,7 @@ COPY --chmod=755 docker/podsync-alive /usr/local/bin/
 # glibc would otherwise give each thread an arena of its own, and keep each at its peak.
 ENV PATH=/opt/podsync/bin:$PATH \
     HOME=/tmp \
-    MALLOC_ARENA_MAX=2 \
+    MALLOC_ARENA_MAX=1 \
     PYTHONUNBUFFERED=1 \
     PODSYNC_LIVENESS_FILE=/tmp/alive \
     PODSYNC_LOCAL_SERVICES=false

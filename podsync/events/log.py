@@ -10,6 +10,7 @@ from podsync.store.duplicates import ignoring_duplicates
 
 # Threads that raced for the same position would only make each other try again.
 _one_writer = threading.Lock()
+LONGEST_WAIT_SECONDS = 0.5  # the lock only saves work, so nobody waits long for a writer that hangs
 
 
 def last_position(services: Services) -> int:
@@ -19,8 +20,12 @@ def last_position(services: Services) -> int:
 
 def append(services: Services, events: list[Record]) -> None:
     """Safe to repeat: an event that is in the log already is left out."""
-    with _one_writer:
+    has_turn = _one_writer.acquire(timeout=LONGEST_WAIT_SECONDS)
+    try:
         _insert(services, events)
+    finally:
+        if has_turn:
+            _one_writer.release()
     if services.settings.webhook_url:
         services.jobs.wake(WEBHOOKS)
 
