@@ -22,6 +22,7 @@ from podsync.ids import new_id
 from podsync.services import Services
 from podsync.store.documents import JournalPart, Record
 from podsync.store.duplicates import ignoring_duplicates
+from podsync.turns import computing
 
 type Part = dict[str, bytes]  # updates, inserts and events, each as BSON documents end to end
 
@@ -44,7 +45,8 @@ def commit(
 
     The caller has caught up, and afterwards clears the journal by `settle` or in a write of its own.
     """
-    head, *overflow = _parts(change)
+    with computing:
+        head, *overflow = _parts(change)
     journal = {"id": new_id(), "at": clock.now(), "head": head, "overflow": len(overflow)}
     for number, part in enumerate(overflow):
         stored = {"journal_id": journal["id"], "number": number, "created_at": journal["at"], "part": part}

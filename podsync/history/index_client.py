@@ -12,7 +12,7 @@ from podsync.history.index_items import count, read_item, text
 from podsync.parse import Episode
 from podsync.settings import Settings
 from podsync.store.documents import Record
-from podsync.sync.reading import memory_for
+from podsync.turns import memory_for
 
 MOST_EPISODES = 1000
 WRONG_KEYS = "wrong_keys"

@@ -12,8 +12,8 @@ from podsync.parse import Feed, parse_feed
 from podsync.services import Services
 from podsync.store.documents import Record
 from podsync.sync.merge import merge
-from podsync.sync.reading import memory_for
 from podsync.sync.syncer import Syncer
+from podsync.turns import memory_for
 from podsync.urls import host_of
 
 

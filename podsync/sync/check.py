@@ -20,9 +20,10 @@ from podsync.store.documents import Record
 from podsync.sync import moves, notes
 from podsync.sync import show as shows
 from podsync.sync.draft import Draft, draft_feed
-from podsync.sync.reading import Reading, memory_for
+from podsync.sync.reading import Reading
 from podsync.sync.result import Outcome
 from podsync.sync.run import Run, SupersededError, rng
+from podsync.turns import memory_for
 from podsync.urls import clean_feed_url, derive_guid, host_of
 
 HOUR = 3600

@@ -20,6 +20,7 @@ from podsync.services import Services
 from podsync.store.documents import Record
 from podsync.sync import show as shows
 from podsync.sync.reading import Reading
+from podsync.turns import computing
 
 RECENT = timedelta(days=7)
 
@@ -36,17 +37,23 @@ class Draft:
 
 
 def draft_feed(services: Services, podcast: Record, reading: Reading, view: View, began: datetime) -> Draft:
-    now, show = clock.now(), reading.feed.show
     stored = reading.load_stored(services, podcast["_id"])
     if not reading.has_episodes and (stored or view is View.PARTIAL):
         cause = "is cut off before its first episode" if reading.feed.partial else "has no episodes any more"
         raise FeedError(
             "empty_feed", f"the feed {cause}; what is stored stays", status=reading.response.status
         )
-    plan = reconcile(reading.feed.episodes, stored, view, skipped=len(reading.skipped_ids()))
-    window_start = listing.window_start(reading.rows({}), now)
-    imported = bool(podcast.get("announce_after"))
-    context = Context(
+    with computing:
+        return _draft(podcast, reading, stored, _context(podcast, reading, stored, view, began))
+
+
+def _context(
+    podcast: Record, reading: Reading, stored: Sequence[Stored], view: View, began: datetime
+) -> Context:
+    now, imported = clock.now(), bool(podcast.get("announce_after"))
+    # Only an episode that left is judged against the feed's window.
+    some_may_leave = any(old.listed for old in stored)
+    return Context(
         podcast["_id"],
         view,
         now,
@@ -57,32 +64,36 @@ def draft_feed(services: Services, podcast: Record, reading: Reading, view: View
         latest=podcast.get("latest_episode_publish_date"),
         announce_edits=imported and not _parser_is_new(podcast),
         announce_gone=imported,
-        window_start=window_start,
+        window_start=listing.window_start(reading.rows({}), now) if some_may_leave else None,
     )
+
+
+def _draft(podcast: Record, reading: Reading, stored: Sequence[Stored], context: Context) -> Draft:
+    now, show, whole = context.now, reading.feed.show, context.view is View.WHOLE
+    plan = reconcile(reading.feed.episodes, stored, context.view, skipped=len(reading.skipped_ids()))
     change = describe(plan, context)
     change.events += shows.live_events(podcast, show, now)
     rows = reading.rows(change.ids)
-
-    details, cleared = shows.details(podcast, show, slim=reading.slim, whole=view is View.WHOLE)
+    details, cleared = shows.details(podcast, show, slim=reading.slim, whole=whole)
     change.visible |= bool(details)
+
     together: Record = {"live_items": show.live_items} | ({"changed_at": now} if change.visible else {})
+    if change.inserts and _push_was_silent(podcast):
+        together["push_proven_until"] = None
+    if whole:
+        together["announce_after"] = listing.window_start(rows, now) or min(
+            listing.earliest(rows) or EPOCH, now
+        )
     cadence = learn(
         listing.publish_times(rows),
-        show.schedule if view is View.WHOLE else None,
+        show.schedule if whole else None,
         now,
         previous=podcast.get("cadence"),
         last_success_at=podcast.get("last_episode_sync_success_at"),
     )
-    afterwards = details | {"cadence": cadence}
-    if change.inserts and _push_was_silent(podcast):
-        together["push_proven_until"] = None
-    if view is View.WHOLE:
-        together["announce_after"] = window_start or min(listing.earliest(rows) or EPOCH, now)
-        # An episode that the app stored under an id of another type has no place in a listing.
-        packable = all(isinstance(episode_id, ObjectId) for episode_id in change.ids.values())
-        afterwards["listing"] = listing.pack(rows) if packable else None
-    else:
-        afterwards["listing"] = None
+    # An episode that the app stored under an id of another type has no place in a listing.
+    packable = whole and all(isinstance(episode_id, ObjectId) for episode_id in change.ids.values())
+    afterwards = details | {"cadence": cadence, "listing": listing.pack(rows) if packable else None}
     return Draft(change, rows, together, afterwards, cleared)
 
 

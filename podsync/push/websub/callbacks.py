@@ -16,7 +16,7 @@ from podsync.services import Services
 from podsync.store.documents import Record
 from podsync.store.documents.push import Subscription
 from podsync.sync.merge import merge
-from podsync.sync.reading import memory_for
+from podsync.turns import memory_for
 from podsync.urls import host_of, url_key
 
 log = logging.getLogger("podsync.websub")
