@@ -56,6 +56,7 @@ def listen(host: str, port: int) -> socket.socket:
 def new_server(services: Services) -> uvicorn.Server:
     config = uvicorn.Config(
         create_app(services),
+        loop="uvloop",
         http="h11",  # it bounds the request line and headers
         ws="none",
         lifespan="on",

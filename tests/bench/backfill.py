@@ -1,42 +1,25 @@
 """What a page and an unpaged show cost the backfill: `python -m tests.bench.backfill`."""
 
 import argparse
-import os
 import statistics
-import tempfile
 import time
-from contextlib import ExitStack, closing, contextmanager
 from itertools import batched
-from pathlib import Path
 
 from podsync import clock
 from podsync.episodes.model import View
 from podsync.history.job import BackfillJob
 from podsync.history.steps import Stepper
 from podsync.history.triage import triage
-from podsync.ids import new_id, new_token
+from podsync.ids import new_id
 from podsync.parse import parse_feed
 from podsync.sync.merge import merge
 from tests.history.support import PagedShow, synced
 from tests.support.feeds import items, rss
 from tests.support.hosts import Host
-from tests.support.services import start_mongo, start_redis
+from tests.support.rig import rig
 from tests.support.spies import examined, mongo_commands
-from tests.support.system import System
 
 PAGE = 100
-
-
-@contextmanager
-def empty_system():
-    with ExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        mongo = os.environ.get("TEST_MONGO_URL") or stack.enter_context(start_mongo(folder / "mongo")).url
-        redis = stack.enter_context(start_redis(folder / "redis"))
-        system = System(f"{mongo.rstrip('/')}/bench_{new_token()[:12]}", redis.database_url(0), folder)
-        stack.enter_context(closing(system.configure(backfill_pages_per_minute=600_000).migrate()))
-        stack.callback(system.services.db.client.drop_database, system.services.db.name)
-        yield system
 
 
 def cpu_ms(call, *args):
@@ -102,7 +85,7 @@ def main():
     options.add_argument("--rounds", type=int, default=7)
     options.add_argument("--shows", type=int, default=7000)
     arguments = options.parse_args()
-    with empty_system() as system:
+    with rig(backfill_pages_per_minute=600_000) as system:
         pages(system, arguments.rounds)
         unpaged(system, arguments.shows)
 

@@ -5,7 +5,6 @@ import json
 import random
 import statistics
 import time
-from contextlib import closing
 
 import urllib3
 from standardwebhooks import Webhook
@@ -16,15 +15,15 @@ from podsync.jobs import SYNC
 from podsync.limits.shared import SINCE_KEY
 from podsync.push.podping import effects
 from podsync.push.podping.pings import Block, pings_in
-from tests.bench.backfill import empty_system
 from tests.events.support import SECRET, App, append, run_delivery
 from tests.push.support import serve
 from tests.support.feeds import item, items, rss
 from tests.support.hive import TRUSTED, Hive, Node, ping
 from tests.support.hosts import Host
 from tests.support.hub import Hub
+from tests.support.rig import rig
 from tests.support.spies import mongo_commands
-from tests.support.system import System, wait_for
+from tests.support.system import wait_for
 
 EPISODES = 300
 
@@ -119,9 +118,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=10)
     rounds = parser.parse_args().rounds
-    # `empty_system` drops the database through its own connections, which `configure` would close.
-    with empty_system() as empty, closing(System(None, None, empty.folder)) as system:
-        system.configure(**empty.overrides)
+    with rig() as system:
         system.services.redis.set(SINCE_KEY, 1)  # as on a Redis that has been up for a while
         app = App(system, Host())
         delivery_cost(system, app)

@@ -6,6 +6,7 @@ import time
 
 from podsync.monitoring.sampler import sample_health
 from podsync.store.documents.monitoring import HealthSample
+from tests.bench import meter
 from tests.support.rig import rig
 from tests.web.catalogue import fill_episodes, fill_podcasts
 from tests.web.costs import cost_of, cursor_of_page
@@ -55,7 +56,6 @@ def measure(system, podcast_id):
     """CPU is that of a real `runserver`, with its access log. MongoDB's work is seen from a twin in here."""
     services = system.services
     process, api = runserver(system)
-    clock = ~process.pid << 3 | 2  # what clock_getcpuclockid gives on Linux: finer than /proc
     with serving(services) as twin:
         for client in (api, twin):
             client.headers.update(bearer(ADMIN_TOKEN))
@@ -67,7 +67,7 @@ def measure(system, podcast_id):
                 api.get(path, params=params).raise_for_status()
 
             cpu, cost = (
-                cpu_ms(call, lambda: time.clock_gettime(clock)),
+                cpu_ms(call, lambda: meter.cpu_seconds(process.pid)),
                 cost_of(twin, services.db, path, **params),
             )
             print(COLUMNS.format(name, cpu, cost.round_trips, cost.keys, cost.documents), flush=True)

@@ -87,10 +87,12 @@ def _assert_synced(system, feeds):
     assert system.services.podcasts.count_documents({"episode_sync_status": "ok"}) == len(feeds.urls)
 
 
-def through_workers(system, feeds, processes):
+def through_workers(system, feeds, **settings):
     """Counts the worker and beat whole: the tick, dispatch, the jobs, the health sample and the backfill."""
     _fresh_catalogue(system, feeds)
-    podcasts = system.services.podcasts
+    system.services.redis.flushall()
+    processes, podcasts = [system.worker(**settings), system.beat()], system.services.podcasts
+    processes[0].wait_for_output('"event": "dispatch"')
     unfinished = {"$or": [{"next_episode_sync_at": None}, {"history_backfill_due_at": {"$exists": True}}]}
 
     def run():
@@ -101,7 +103,10 @@ def through_workers(system, feeds, processes):
         _assert_synced(system, feeds)
         return {name: seconds * 1000 / len(feeds.urls) for name, seconds in meter.used.items()}
 
-    return feeds.scenarios(run)
+    try:
+        return feeds.scenarios(run)
+    finally:
+        system.close()
 
 
 def through_command(system, feeds):
@@ -127,13 +132,7 @@ def through_command(system, feeds):
 def compare(system, feeds):
     peer = through_reader(system, feeds)
     command = through_command(system, feeds)
-    system.services.podcasts.delete_many({})
-    system.services.redis.flushall()
-    processes = [system.worker(), system.beat()]
-    processes[0].wait_for_output('"event": "dispatch"')
-    workers = through_workers(system, feeds, processes)
-    for process in processes:
-        process.kill()
+    workers = through_workers(system, feeds)
     return {
         name: {"reader": peer[name]["ours"], "workers": cost.pop("ours"), "command": command[name]["ours"]}
         | cost
@@ -171,19 +170,28 @@ def main():
                 [f"{name}: {len(bodies)} × {size / len(bodies) / 1000:,.0f} KB", *columns],
                 _rows(figures[name]),
             )
+            if name == "real":
+                alone = through_workers(system, feeds, worker_concurrency=1)
+                rows = (
+                    [row, cost["ours"], _ratio(figures[name][row]["reader"], cost["ours"])]
+                    for row, cost in alone.items()
+                )
+                table(["real, one job at a time", "workers", "ratio"], rows)
     if options.save:
         options.save.write_text(json.dumps(figures))
 
 
+def _ratio(theirs, ours):
+    return f"{theirs / ours:.1f}x less" if theirs >= ours else f"{ours / theirs:.1f}x more"
+
+
 def _rows(costs):
     for name, cost in costs.items():
-        ratio = cost["reader"] / cost["workers"]
-        verdict = f"{ratio:.1f}x less" if ratio >= 1 else f"{1 / ratio:.1f}x more"
         yield (
             name,
             cost["reader"],
             cost["workers"],
-            verdict,
+            _ratio(cost["reader"], cost["workers"]),
             cost["command"],
             cost["MongoDB"] or "-",
             cost["Redis"],

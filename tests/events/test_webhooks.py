@@ -219,13 +219,15 @@ def test_workers_deliver_without_beat_past_a_hanging_receiver_and_a_kill(system,
     system.run("sync_podcasts", podcast, "--enqueue")
     wait_for(lambda: len(system.events()) == 2)
     worker.kill()
+    worker.wait()
 
     answers = iter([500, 503])
     app.answer = lambda event: next(answers, 204)
     released.set()
     system.services.redis.flushall()
-    append(system, 1)
     system.worker()
+    wait_for(lambda: len(app.taken) == 2)
+    append(system, 1)
     wait_for(lambda: len(app.taken) == 3)
     assert set(app.offered) == set(app.ids) == {event["event_id"] for event in system.events()}
 

@@ -76,7 +76,7 @@ def test_each_podcast_is_counted_in_one_state(system):
 
 
 def test_late_podcasts_are_counted_and_named(system):
-    put_off = favorite(950, next_episode_sync_at=ago(-100))
+    put_off = favorite(950, next_episode_sync_at=ago(-5000), episode_sync_put_off_until=ago(-5000))
     ids = insert(
         system, favorite(1500), put_off, favorite(800), checked(3700), checked(3500), failing(wait=-4000)
     )

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.bench.meter import peak_mb
 from tests.parse.generated import generated_feed
 from tests.support.system import wait_for
 
@@ -21,6 +22,4 @@ def test_a_30_mib_feed_syncs_in_under_400_mb_also_when_every_guid_changes(show, 
 
     assert (len(ids[0]), ids[1], show.events) == (10_000, ids[0], [])
     assert show.podcast["recent_runs"][0]["updated"] == 10_000
-    status = dict(line.split(":", 1) for line in Path(f"/proc/{worker.pid}/status").read_text().splitlines())
-    print(status["VmHWM"])
-    assert int(status["VmHWM"].split()[0]) * 1024 < 400e6
+    assert peak_mb(worker.pid) < 400

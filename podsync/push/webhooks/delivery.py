@@ -52,9 +52,7 @@ def _next_work(services: Services) -> datetime | None:
 
 def _set_alarm(services: Services, seconds: float) -> None:
     """Retries need no beat. Unlike a delayed `wake`, this holds up no event that comes sooner."""
-    settings = services.settings
-    # A delayed job that outlived the broker's visibility timeout would be delivered again.
-    seconds = max(SHORTEST_ALARM, min(seconds, settings.dispatch_seconds, settings.lease_seconds / 2))
+    seconds = max(SHORTEST_ALARM, min(seconds, services.settings.dispatch_seconds))
     # The key ends a little early, so that the job which it stands for finds it gone and sets the next.
     covered_ms = max(1, int(seconds * 900))
     if not 0 <= services.redis.pttl(ALARM_KEY) <= covered_ms:
