@@ -1,10 +1,11 @@
 """Ids. Ours are wholly random, so that one id says nothing about another."""
 
 import os
+import re
 
 from bson import ObjectId
 
-type Id = ObjectId | str  # the app may insert podcasts with ids of its own
+type Id = ObjectId | str | int  # the app may insert podcasts with ids of its own
 
 
 def new_id() -> ObjectId:
@@ -20,5 +21,6 @@ def parse_id(text: str) -> Id:
 
 
 def any_form(text: str) -> dict[str, list[Id]]:
-    """A condition on `_id`. Text that looks like an ObjectId may still be an app's string id."""
-    return {"$in": [parse_id(text), text]}
+    """A condition on `_id`. The same text may stand for an ObjectId, or for an app's string or number."""
+    numbers = [int(text)] if re.fullmatch("[0-9]{1,18}", text) else []
+    return {"$in": [parse_id(text), text, *numbers]}

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from podsync import clock
-from podsync.catalogue.addresses import holder_of, set_address
+from podsync.catalogue.addresses import holder_of, login_of, set_address
 from podsync.dispatch import leases
-from podsync.errors import PodsyncError
+from podsync.errors import PodsyncError, UsageError
+from podsync.fetch.credentials import Credentials
 from podsync.ids import Id
 from podsync.jobs import WEBSUB
 from podsync.services import Services
@@ -46,12 +47,23 @@ def set_paused(services: Services, podcast_id: Id, *, paused: bool) -> None:
         services.podcasts.update_one(one | {"paused": True}, {"$set": resumed})
 
 
-def set_private(services: Services, podcast_ids: Sequence[Id], *, private: bool) -> None:
-    """A login or the feed's block tag makes it private again at the next sync, which reads the whole feed."""
-    fields = {"private": private, "private_while_blocked": False} | (
-        {} if private else {"episode_sync_reader": None}
-    )
+def make_private(services: Services, podcast_ids: Sequence[Id]) -> None:
+    fields = {"private": True, "private_while_blocked": False}
     services.podcasts.update_many({"_id": {"$in": list(podcast_ids)}}, {"$set": fields})
+
+
+def set_private(services: Services, podcast: Record, *, private: bool) -> None:
+    if private:
+        make_private(services, [podcast["_id"]])
+        return
+    if podcast.get("private_while_blocked"):
+        raise UsageError("it stays private while its feed blocks directories")
+    if podcast.get("feed_url") and login_of(Credentials(services.settings.credentials_file), podcast):
+        raise UsageError("it stays private while PODSYNC_CREDENTIALS_FILE has a login for it")
+    # The next sync reads the whole feed, and so finds a block tag that made no difference until now.
+    services.podcasts.update_one(
+        {"_id": podcast["_id"]}, {"$set": {"private": False, "episode_sync_reader": None}}
+    )
 
 
 def set_index_id(services: Services, podcast_id: Id, index_id: int) -> None:

@@ -26,7 +26,10 @@ def remove_favorite(services: Services, podcast_id: Id, subscriber: str) -> None
     favorites.delete_one(others | {"subscriber": subscriber})
     if favorites.find_one(others):
         return
-    services.podcasts.update_one({"_id": podcast_id}, {"$set": {"is_favorite": False}})
+    # One that the app itself marked as a favourite is not a listener's to withdraw.
+    ours = {} if subscriber == COMMAND_LINE else {"favorite_by_subscribers": True}
+    withdrawn = {"is_favorite": False, "favorite_by_subscribers": False}
+    services.podcasts.update_one({"_id": podcast_id} | ours, {"$set": withdrawn})
     # Someone may have favourited it between the look and the write.
     if favorites.find_one(others):
         _promote(services, [podcast_id])
@@ -37,6 +40,7 @@ def _promote(services: Services, podcast_ids: Sequence[Id]) -> None:
     now, interval = clock.now(), services.settings.favorite_interval_seconds
     promise = {
         "is_favorite": True,
+        "favorite_by_subscribers": True,
         "episode_sync_promised_since": now,
         "episode_sync_interval_seconds": interval,
     }

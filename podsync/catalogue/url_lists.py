@@ -23,6 +23,9 @@ _ADDRESS = re.compile(r"""(?<![a-z])(?:[a-z]{1,10}://|feed:http)\S*""", re.IGNOR
 _URL_WITH_MARKS = re.compile(
     r"""://[^\s",;?]*+(?:\?|[,;](?!http)[^\s"/=]{0,99}(?:[/=]|\.xml|\.rss))[^\s"]*"""
 )
+# In a list of bare URLs, a line may still have a title before its URL, or after it if it reads like one.
+_TITLE_FIRST = re.compile(r"^([^/]*)[,;](?=[a-z]+://)", re.IGNORECASE)
+_TITLE_LAST = re.compile(r"^([^?\s]*)[,;](?=[A-Z][a-z]+$|[^\s/=,;.]+ [^/=]*$)")
 _MARKDOWN_LINK = re.compile(r"\[([^\]]*)\]\((\S+)\)")
 _FILE_NAME_WITH_SPACES = re.compile(r"[a-z]+://(?:(?!://).)*\.(?:xml|rss)", re.IGNORECASE)
 _HEADING = re.compile(r".*:|(?:\w+ ){0,4}(?:podcasts|feeds|subscriptions|urls)\b[^/]*", re.IGNORECASE)
@@ -149,7 +152,7 @@ def _read_line(number: int, line: str) -> Iterator[Found]:
     if link := _MARKDOWN_LINK.fullmatch(line):
         yield number, link[2], link[1] or None
         return
-    words = line.split()
+    words = _TITLE_LAST.sub(r"\1 ", _TITLE_FIRST.sub(r"\1 ", line)).split()
     addresses = [word for word in words if _ADDRESS.search(word)]
     if not addresses or _FILE_NAME_WITH_SPACES.fullmatch(line.strip("\"'<>")):
         yield number, line, None

@@ -64,7 +64,8 @@ def seconds_late(podcast: Record, now: datetime, settings: Settings) -> float:
     starts = list(LATENESS_STARTS)
     if podcast.get("consecutive_episode_sync_failures"):
         starts.append("next_episode_sync_at")
-    since = max(filter(None, map(podcast.get, starts)), default=None) or _inserted_at(podcast, now)
+    times = [time for time in map(podcast.get, starts) if isinstance(time, datetime)]  # the app may keep text
+    since = max(times, default=None) or _inserted_at(podcast, now)
     promised = podcast.get("episode_sync_interval_seconds") or interval_of(podcast, settings)
     return (now - since).total_seconds() - promised
 

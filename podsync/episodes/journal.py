@@ -13,6 +13,7 @@ import bson
 from bson.codec_options import CodecOptions
 from bson.raw_bson import DEFAULT_RAW_BSON_OPTIONS
 from pymongo import UpdateOne
+from pymongo.errors import BulkWriteError
 
 from podsync import clock
 from podsync.episodes.changes import Change
@@ -68,6 +69,11 @@ def catch_up(services: Services, podcast: Record) -> None:
         _apply(services, podcast, (row["part"] for row in parts) if journal["overflow"] else [])
 
 
+def is_owed(podcast: Record) -> bool:
+    """Whether it holds a change that we have not applied, which must then be neither cleared nor replaced."""
+    return bool(podcast.get("journal")) and not podcast["journal"].get("applied")
+
+
 def settle(services: Services, podcast: Record) -> None:
     """Forgets an applied change, unless a newer one took its place."""
     if not podcast.pop("journal", None):
@@ -85,12 +91,16 @@ def drop_orphans(services: Services, podcast: Record) -> None:
 
 def recover_abandoned(services: Services) -> None:
     """Finishes the changes of writers that died."""
-    now = clock.now()
+    now, owed = clock.now(), []
     abandoned = {"journal.at": {"$lt": clock.after(now, -services.settings.dispatch_seconds)}}
     for podcast in services.podcasts.find(abandoned, {"journal": 1, "revision": 1}, batch_size=10):
-        catch_up(services, podcast)
-        settle(services, podcast)
-    services.collection(JournalPart).delete_many({"created_at": {"$lt": clock.after(now, -86400)}})
+        try:
+            catch_up(services, podcast)
+            settle(services, podcast)
+        except BulkWriteError:
+            owed.append(podcast["journal"]["id"])  # its own syncs report the refusal
+    orphans = {"created_at": {"$lt": clock.after(now, -86400)}, "journal_id": {"$nin": owed}}
+    services.collection(JournalPart).delete_many(orphans)
 
 
 def _parts(change: Change) -> Iterator[Part]:
@@ -124,6 +134,7 @@ def _apply(services: Services, podcast: Record, overflow: Iterable[Part]) -> Non
         if events := bson.decode_all(part.get("events", b""), DECODED):
             log.append(services, events)
     _drop_overflow(services, podcast["journal"])
+    podcast["journal"] = podcast["journal"] | {"applied": True}
 
 
 def _drop_overflow(services: Services, journal: Record) -> None:

@@ -96,11 +96,19 @@ def _is_its_own(item: Episode, old: Stored, view: View) -> bool:
     # In part of a feed, an item that looks alone may share its GUID with one that is out of sight.
     if view is not View.WHOLE:
         return False
-    # With another file, title, date and length, the GUID was used again for a new episode.
-    marks = [
-        (getattr(item, name), getattr(old, name)) for name in ("title", "publish_date", "enclosure_length")
-    ]
-    return not all(new and known and new != known for new, known in marks)
+    return not _is_reuse(item, old)
+
+
+def _is_reuse(item: Episode, old: Stored) -> bool:
+    """Whether a GUID went to a new episode. A corrected upload keeps its day, length or title's words."""
+    if not (item.publish_date and old.publish_date and item.enclosure_length and old.enclosure_length):
+        return False
+    words, old_words = (set((title or "").casefold().split()) for title in (item.title, old.title))
+    return (
+        abs(item.publish_date - old.publish_date) > renames.DAY / 2
+        and item.enclosure_length != old.enclosure_length
+        and not (words <= old_words or old_words <= words)
+    )
 
 
 def _match_renamed(matcher: Matcher, view: View, listed: int, walk_start: int) -> None:

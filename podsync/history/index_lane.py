@@ -2,7 +2,7 @@
 
 from podsync.episodes.model import View
 from podsync.history.index_client import IndexClient, IndexFeed
-from podsync.history.overlap import shares_an_episode
+from podsync.history.overlap import runs_beside, shares_an_episode
 from podsync.history.paging import titles_agree
 from podsync.history.walk import Walk
 from podsync.limits import Visit
@@ -33,7 +33,9 @@ def ask_index(syncer: Syncer, visit: Visit, podcast: Record, walk: Walk) -> Walk
 def _find(client: IndexClient, podcast: Record, walk: Walk) -> Walk:
     if index_id := podcast.get("podcast_index_id"):
         if found := client.find(id=index_id, guid=None):
-            return walk.but(index_id=index_id, index_total=found.total, index_doubted=False)
+            return walk.but(
+                index_id=index_id, index_total=found.total, index_doubted=not _looks_ours(podcast, found)
+            )
         return _done(walk, "the Podcast Index has no show with this podcast_index_id")
     guids = [*dict.fromkeys(filter(None, map(podcast.get, ("current_guid", "guid"))))][walk.lookups :]
     if guids and (found := client.find(id=None, guid=guids[0])):
@@ -53,7 +55,10 @@ def _read_episodes(
     services: Services, client: IndexClient, podcast: Record, walk: Walk, index_id: int
 ) -> Walk:
     items = client.episodes(index_id)
-    if walk.index_doubted and not shares_an_episode(services, podcast["_id"], items):
+    if walk.index_doubted and podcast.get("podcast_index_id"):
+        if runs_beside(services, podcast["_id"], items):
+            return _done(walk.but(index_total=None, gap="this podcast_index_id belongs to another show"))
+    elif walk.index_doubted and not shares_an_episode(services, podcast["_id"], items):
         return _done(walk.but(index_total=None), "the Podcast Index has another show under this guid")
     merge(services, podcast["_id"], items, View.INDEX)
     without_id = {"_id": podcast["_id"], "podcast_index_id": None}

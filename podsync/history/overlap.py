@@ -15,3 +15,16 @@ def shares_an_episode(services: Services, podcast_id: Id, items: Sequence[Episod
         "enclosure_url": {"$in": [item.enclosure_url for item in items]},
     }
     return services.episodes.find_one(same, {"_id": 1}) is not None
+
+
+def runs_beside(services: Services, podcast_id: Id, items: Sequence[Episode]) -> bool:
+    """Whether the items reach into the podcast's time, and yet none came out with one of its episodes."""
+
+    def has_episode(date: object) -> bool:
+        return (
+            services.episodes.find_one({"podcast_id": podcast_id, "publish_date": date}, {"_id": 1})
+            is not None
+        )
+
+    dates = [item.publish_date for item in items if item.publish_date]
+    return bool(dates) and has_episode({"$lte": max(dates)}) and not has_episode({"$in": dates})

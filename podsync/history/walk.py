@@ -34,7 +34,7 @@ class Walk:
     lookups: int = 0  # those that found nothing
     index_id: int | None = None
     index_total: int | None = None
-    index_doubted: bool = False  # only the guid says that it is the same show
+    index_doubted: bool = False  # only the guid or the id says that it is the same show
 
     failures: int = 0
     failing_since: datetime | None = None

@@ -75,6 +75,10 @@ def _merge(
     fields = _date_range(podcast, [match.item for match in plan.matches], view, now)
     if slim and view.adds_only and change:
         fields["history_is_slim"] = True
+    if view is View.PUSH and change.updates:
+        # A hub may deliver an old push late. A 304 would never put that right, so a later poll reads it all.
+        settled = clock.after(now, services.settings.interval_seconds / 4)
+        fields["episode_sync_full_at"] = min(settled, podcast.get("episode_sync_full_at") or settled)
     if show:
         fields |= shows.details(podcast, show, slim=slim, whole=False)[0]
         if show.live_items:

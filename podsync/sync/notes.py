@@ -11,6 +11,7 @@ from podsync.store.documents import Record
 from podsync.sync.show import websub_offer
 
 UNFINISHED_HISTORY = (None, "pending", "running")
+MOST_NEW_AT_ONCE = 5
 
 
 def validators(response: Response, now: datetime) -> Record:
@@ -42,16 +43,26 @@ def links(
             "items": items,
         }
     }
-    if not podcast.get("first_page") and podcast.get("history_backfill_status") in UNFINISHED_HISTORY:
-        fields |= {"history_backfill_status": "pending", "history_backfill_due_at": now}
-    if podcast.get("history_is_slim") and not slim:
-        fields |= {
-            "history_backfill_status": "pending",
-            "history_backfill_due_at": now,
-            "history_is_slim": False,
-        }
-        fields |= {"history_walk": {}, "history_backfill_next_url": None}
+    due = {"history_backfill_status": "pending", "history_backfill_due_at": now}
+    status, before = podcast.get("history_backfill_status"), podcast.get("first_page")
+    if not before:
+        fields |= due if status in UNFINISHED_HISTORY else {}
+    elif (podcast.get("history_is_slim") and not slim) or _is_outdated(status, before, fields["first_page"]):
+        fields |= due | {"history_walk": {}, "history_backfill_next_url": None, "history_is_slim": False}
     offer = websub_offer(show, podcast["feed_url"], response.headers)
     if offer != podcast.get("websub_offer"):
         fields |= {"websub_offer": offer, "websub_due_at": now}
     return fields
+
+
+def _is_outdated(status: str | None, before: Record, page: Record) -> bool:
+    """Whether a history was judged before the feed linked older pages, or before it raised its cap."""
+    if status == "running" or _has_link(before):
+        return False
+    return _has_link(page) or (
+        status == "source_limited" and page["items"] > before["items"] + MOST_NEW_AT_ONCE
+    )
+
+
+def _has_link(page: Record) -> bool:
+    return bool(page["next_url"] or page["prev_archive_url"])

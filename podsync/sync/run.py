@@ -106,7 +106,12 @@ class Run:
         result.report(expected["episode_sync_error"], expected["episode_sync_error_message"])
         if expected["gone"] and not was_gone:
             result.report("gone", "the feed is gone, and will be fetched only when asked for by name")
-        if expected["episode_sync_status"] == "unavailable" != self.podcast.get("episode_sync_status"):
+        was_available = self.podcast.get("episode_sync_status") != "unavailable"
+        if (
+            was_available
+            and expected["episode_sync_status"] == "unavailable"
+            and not journal.is_owed(self.podcast)
+        ):
             self.announce("podcast.unavailable", {"episode_sync_status": "unavailable"})
         self._finish(state, [])
         return self.close()
@@ -156,7 +161,9 @@ class Run:
         while True:
             update = {
                 "$set": state() | attempt,
-                "$unset": dict.fromkeys(["journal", *cleared], 1),
+                "$unset": dict.fromkeys(
+                    cleared if journal.is_owed(self.podcast) else ["journal", *cleared], 1
+                ),
                 "$push": {"recent_runs": {"$each": [run], "$position": 0, "$slice": RUNS_KEPT}},
             }
             unchanged = self.lease.held | {name: self.podcast.get(name) for name in WATCHED}

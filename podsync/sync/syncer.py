@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable
 
-from pymongo.errors import PyMongoError
+from pymongo.errors import BulkWriteError, PyMongoError, WriteError
 from redis import RedisError
 
 from podsync import clock
@@ -76,6 +76,10 @@ class Syncer:
             return self.leave_due(run, Outcome.STOPPED, str(stop))
         except SupersededError as error:
             return run.give_up(Outcome.SUPERSEDED, "superseded", str(error))
+        except WriteError, BulkWriteError:
+            # Such as by a validator or an index of the app's. The other podcasts may be fine.
+            log.exception("write_refused", extra={"podcast_id": str(podcast["_id"])})
+            return self.fail(run, FeedError("write_refused", "MongoDB refused to store it; see the log"))
         except PyMongoError, RedisError:
             leases.release(self.services, [run.lease])
             raise

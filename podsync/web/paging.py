@@ -49,7 +49,7 @@ def podcast_page(services: Services, search: str, cursor: str | None, limit: int
         query["title"] = {"$ne": None}  # until its feed is read, nobody knows if it is private
     if cursor:
         [last_id] = decode_cursor(cursor, _PODCAST_KEY)
-        # String ids sort before ObjectIds, and `$gt` would stop at the last string.
+        # Numbers and strings sort before ObjectIds, and `$gt` would stop at the last of its type.
         query["_id"] = {"$gt": last_id} if isinstance(last_id, ObjectId) else {"$not": {"$lte": last_id}}
     options = {"sort": [("_id", 1)], "hint": "search" if search else "_id_", **_one_more(limit)}
     return _page(services.podcasts.find(query, PODCAST_FIELDS, **options), limit, _PODCAST_KEY)

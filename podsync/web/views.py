@@ -1,5 +1,6 @@
 """From stored documents to what the app sees. Pure."""
 
+import re
 from collections.abc import Iterable
 
 from podsync import clock
@@ -27,6 +28,8 @@ PODCAST_FIELDS = STATE_FIELDS | {
     name: 1 for name in ("current_guid", *replies.Podcast.model_fields) if name not in ("id", "sync")
 }
 EPISODE_FIELDS = {name: 1 for name in replies.Episode.model_fields if name != "id"}
+
+SHORTEST_TOKEN = 6
 
 
 def sync_state(podcast: Record, settings: Settings, *, asked: bool) -> replies.Sync:
@@ -60,9 +63,16 @@ def admin_reply(podcast: Record, settings: Settings) -> replies.AdminPodcast:
 def without_feed_links(records: Iterable[Record], podcast: Record) -> list[Record]:
     """Many feeds give their own address as the `link` of the show or of an episode."""
     keys = set(map(url_key, _addresses(podcast)))
+    extended = tuple(f"{key}&" for key in keys)
+    # Any long part of a private feed's path or query may be its token.
+    parts = [part for key in keys for part in re.split("[/?&=;.]", re.sub("^[^/?]*", "", key))]
+    tokens = [part for part in parts if len(part) >= SHORTEST_TOKEN and podcast.get("private")]
 
     def leads_to_feed(link: object) -> bool:
-        return isinstance(link, str) and url_key(link) in keys
+        if not isinstance(link, str):
+            return False
+        key = url_key(link)
+        return key in keys or key.startswith(extended) or any(token in link for token in tokens)
 
     return [record | {"link": None} if leads_to_feed(record.get("link")) else record for record in records]
 

@@ -114,6 +114,15 @@ def test_the_command_line_is_one_more_subscriber(show, system):
     assert not show.podcast["is_favorite"]
 
 
+def test_a_listener_cannot_withdraw_a_favourite_that_the_app_set(show, system):
+    system.update(show.id, is_favorite=True)
+    favorites.add_favorite(system.services, [show.id], "listener")
+    favorites.remove_favorite(system.services, show.id, "listener")
+    assert show.podcast["is_favorite"]
+    favorites.remove_favorite(system.services, show.id, favorites.COMMAND_LINE)
+    assert not show.podcast["is_favorite"]
+
+
 def test_update_and_remove(show, system, host):
     show.sync(items(1, 3))
     ids, taken = show.ids, system.add(host.url("/taken"))

@@ -157,3 +157,11 @@ def test_two_unnamed_url_columns_are_not_guessed():
 )
 def test_any_bytes_give_urls_or_errors(data):
     assert all(bool(entry.url) != bool(entry.error) for entry in read_source(data, "subs"))
+
+
+def test_a_few_lines_with_titles_among_bare_urls():
+    bare = [f"https://a.example/{name}" for name in ("1", "2", "3", "4", "5", "a,b", "x?show=A,Big")]
+    titled = ["https://b.example/f,My show", "https://b.example/m;Title", "My show,https://b.example/n"]
+    entries = list(read_source("\n".join(bare + titled).encode(), "list"))
+    assert [entry.url for entry in entries] == bare + [f"https://b.example/{name}" for name in "fmn"]
+    assert [entry.title for entry in entries[-3:]] == ["My show", "Title", "My show"]

@@ -207,7 +207,7 @@ def test_a_known_change_overrides_the_schedule_but_not_retry_after(system):
     assert queued(system) == [(waiting, 1)]
 
 
-@pytest.mark.parametrize("podcast_id", ["my-show", "a" * 24])
+@pytest.mark.parametrize("podcast_id", ["my-show", "a" * 24, 42])
 def test_a_podcast_that_the_app_inserted_under_its_own_id_syncs(system, host, podcast_id):
     system.services.podcasts.insert_one({"_id": podcast_id, "feed_url": host.url()})
     host.feed(b"<rss><channel><item><enclosure url='/1.mp3'/></item></channel></rss>")

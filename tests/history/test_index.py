@@ -111,6 +111,15 @@ def test_another_title_under_the_same_guid_needs_a_shared_episode(system, host, 
     assert podcast.get("podcast_index_id") == (7 if stored > 3 else None)
 
 
+def test_a_mistyped_id_stores_nothing_of_the_other_show(system, host, index):
+    index.add(
+        7, [item(n, guid=f"other-{n}", date=item(n).date.replace(hour=9)) for n in range(9)], title="Cooking"
+    )
+    podcast_id = synced(system, host.feed(rss(items(3, 6))), podcast_index_id=7)
+    assert "another show" in backfill(system, podcast_id)["history_backfill_reason"]
+    assert len(system.episodes(podcast_id)) == 3
+
+
 def test_private_podcasts_are_not_looked_up(system, host, index):
     added = synced(system, host.feed(rss(items(3))), private=True, podcast_index_id=7)
     blocked = synced(system, host.feed(rss(items(3), channel="<itunes:block>yes</itunes:block>"), "/b"))

@@ -5,6 +5,7 @@ from bson import ObjectId
 
 from podsync.episodes.keys import own_key, shared_key
 from podsync.errors import PodsyncError
+from podsync.monitoring.status import read_status
 from podsync.store.documents import NOT_BLANK
 from podsync.store.migrations import FORMAT_VERSION, episode_keys, migrate, require_migrated
 from tests.support.feeds import item, items, rss
@@ -154,3 +155,24 @@ def test_a_newer_format_is_refused_untouched(unmigrated):
         with pytest.raises(PodsyncError, match="Upgrade podsync"):
             action(services)
     assert services.db.list_collection_names() == ["podsync_migrations"]
+
+
+def test_an_apps_text_index_and_text_dates_stop_nothing(unmigrated, host):
+    podcasts = unmigrated.services.podcasts
+    url = host.feed(rss(items(2), title="Rádio", channel="<language>pt-BR</language>"))
+    podcasts.insert_one({"feed_url": url, "created_at": "2020-01-01"})
+    podcasts.create_index([("title", "text")], weights={"title": 3})
+    unmigrated.migrate()
+    assert migrate(unmigrated.services) == []
+    assert read_status(unmigrated.services)["counts"]["total"] == 1
+    assert unmigrated.sync().changed == 1
+    assert podcasts.count_documents({"$text": {"$search": "rádio"}}) == 1
+
+
+def test_podcast_ids_that_are_stored_as_text_are_refused(unmigrated):
+    podcast_id = unmigrated.services.podcasts.insert_one({}).inserted_id
+    unmigrated.services.episodes.insert_one(as_stored(str(podcast_id), item(1)))
+    before = contents(unmigrated.services)
+    with pytest.raises(PodsyncError, match="as text"):
+        unmigrated.migrate()
+    assert contents(unmigrated.services) == before

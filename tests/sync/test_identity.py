@@ -29,6 +29,24 @@ def test_keys(show):
         pytest.param({"guid": None}, id="GUID dropped"),
         pytest.param({"url": "https://media.example/2.mp3?updated=2"}, id="new URL"),
         pytest.param({"guid": "new", "url": "https://other.example/x.mp3"}, id="same time and title"),
+        pytest.param(
+            {
+                "url": "https://media.example/fixed.mp3",
+                "length": 5,
+                "title": "Episode 2 (fixed)",
+                "date": item(9).date,
+            },
+            id="uploaded again later",
+        ),
+        pytest.param(
+            {
+                "url": "https://media.example/fixed.mp3",
+                "length": 5,
+                "title": "Other",
+                "date": item(2).date + HOUR,
+            },
+            id="replaced the same day",
+        ),
         pytest.param({"guid": "new", "title": "Retitled"}, id="same time and URL"),
         pytest.param({"guid": "new", "date": START + timedelta(days=40)}, id="redated"),
     ],

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from podsync import clock
 from podsync.catalogue.finding import list_podcasts
+from podsync.episodes.journal import recover_abandoned
 from podsync.errors import FeedError
 from podsync.monitoring.status import read_status
 from podsync.settings import Settings
@@ -224,6 +225,22 @@ def test_an_episode_that_was_dated_ahead_becomes_the_latest_without_a_change(sho
     wait_for(lambda: clock.now() > soon)
     show.sync()
     assert (show.podcast["last_http_status"], show.podcast["latest_episode_publish_date"]) == (304, soon)
+
+
+def test_a_write_that_mongodb_refuses_fails_one_podcast_and_loses_nothing(show, system, host):
+    other, db = Show(system, host, "/other"), system.services.db
+    show.sync(items(1, 2))
+    show.serve([item(2, title="Refused"), item(1)])
+    other.serve(items(1, 2))
+    db.command("collMod", "episodes", validator={"title": {"$ne": "Refused"}})
+    try:
+        summary = system.sync()
+        recover_abandoned(system.configure(dispatch_seconds=0.001).services)
+    finally:
+        system.services.db.command("collMod", "episodes", validator={})
+    assert (codes(summary), summary.changed) == (["write_refused"], 1)
+    show.sync()
+    assert (len(show.episodes), show.events) == (2, [("episode.added", "Refused")])
 
 
 def test_a_bug_of_ours_is_logged_and_gets_a_failure_wait(show, monkeypatch, caplog):

@@ -35,6 +35,7 @@ def test_a_401_says_how_to_log_in_and_a_login_makes_the_podcast_private(show, sy
     give_login(system, host.url())
     assert show.sync().changed == 1
     assert show.podcast["private"]
+    assert "stays private" in system.run("update_podcast", show.id, "--public", expect=2).stderr
 
 
 def test_a_login_follows_a_move_within_its_origin_only(show, system, host, new_host):

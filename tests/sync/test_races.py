@@ -140,6 +140,16 @@ def test_a_page_stored_at_any_step_doubles_nothing_and_keeps_its_earliest_date(s
     assert step >= 5
 
 
+def test_a_later_poll_puts_right_what_an_old_push_undid(show, system):
+    system.configure(interval_seconds=0.001)
+    show.sync([item(1, title="Corrected")])
+    system.update(show.id, episode_sync_full_at=clock.after(clock.now(), 3600))
+    merge(system.services, show.id, parse_feed(rss([item(1)]), "").episodes, View.PUSH)
+    assert show.column("title") == ["Episode 1"]
+    show.sync()
+    assert show.column("title") == ["Corrected"]
+
+
 def during_the_fetch(show, action):
     def reply(_):
         action()

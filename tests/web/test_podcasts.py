@@ -70,7 +70,13 @@ def test_the_app_sees_no_address_of_a_feed(system, api, host):
     channel = f"""<link>{url}</link><atom:link rel="self" href="{url}"/><atom:link rel="hub" href="{url}1"/>
         <atom:link rel="next" href="{url}2"/>
         <podcast:podroll><podcast:remoteItem feedGuid="{GUID}" feedUrl="{url}3"/></podcast:podroll>"""
-    host.feed(rss([item(1, extra=f"<link>{url}</link>")], channel=channel), "/s3cret/feed")
+    host.feed(
+        rss(
+            [item(1, extra=f"<link>{url}&amp;x=1</link>"), item(2, extra="<link>/play/s3cret</link>")],
+            channel=channel,
+        ),
+        "/s3cret/feed",
+    )
     podcast_id = system.add(url, private=True)
     system.sync()
     system.update(

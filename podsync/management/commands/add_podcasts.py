@@ -36,7 +36,7 @@ def command(
                 if favorite:
                     favorites.add_favorite(services, ids, favorites.COMMAND_LINE)
                 if private:
-                    editing.set_private(services, ids, private=True)
+                    editing.make_private(services, ids)
                 if podcast_index_id:
                     editing.set_index_id(services, ids[0], podcast_index_id)
                 yield from batch

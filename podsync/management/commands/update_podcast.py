@@ -32,7 +32,7 @@ def command(
         if paused is not None:
             editing.set_paused(services, podcast["_id"], paused=paused)
         if private is not None:
-            editing.set_private(services, [podcast["_id"]], private=private)
+            editing.set_private(services, podcast, private=private)
         view = podcast_view(find_podcast(services, str(podcast["_id"])))
     if as_json:
         print_json(view)

@@ -43,14 +43,14 @@ class QueuesView(BaseHandler):
         queues = await asyncio.to_thread(_queues_if_up, services)
         self.set_header("Refresh", REFRESH_SECONDS)
         self.render(
-            TEMPLATE, queues=queues, workers=self._workers(), limit=queue_age_limit(services.settings)
+            TEMPLATE, queues=queues, workers=await self._workers(), limit=queue_age_limit(services.settings)
         )
 
-    def _workers(self) -> Counter[str]:
+    async def _workers(self) -> Counter[str]:
         """By queue. Flower asks a worker for its queues only when told to, and remembers dead ones."""
         flower = self.application
         alive = [name for name, worker in flower.events.state.workers.items() if worker.alive]
-        served = {name: flower.workers.get(name, {}).get("active_queues") for name in alive}
-        if None in served.values():
-            flower.update_workers()
-        return Counter(queue["name"] for queues in served.values() for queue in queues or ())
+        if any("active_queues" not in flower.workers.get(name, {}) for name in alive):
+            await asyncio.wait([flower.update_workers()], timeout=REFRESH_SECONDS)
+        served = (flower.workers.get(name, {}).get("active_queues") or () for name in alive)
+        return Counter(queue["name"] for queues in served for queue in queues)

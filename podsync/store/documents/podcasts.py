@@ -35,6 +35,7 @@ class Podcast(Base):
     current_guid = StringField()
     podcast_index_id = IntField()
     is_favorite = BooleanField(default=False)
+    favorite_by_subscribers = BooleanField()
     changed_at = DateTimeField()
     created_at = DateTimeField()
     last_http_status = IntField()

@@ -7,6 +7,7 @@ from typing import Any
 from podsync.store.documents import NOT_BLANK, Record
 
 PARTIAL, EXPIRY = "partialFilterExpression", "expireAfterSeconds"
+LANGUAGE_FIELD = "language_override"
 
 
 @dataclass(slots=True)
@@ -37,7 +38,8 @@ def plan_indexes(
             plan.drop_first.append(index)
             continue
         successor = _successor(index, own_fields, episodes)
-        if index["name"] in our_names:
+        # A collection can have only one text index, so that cannot wait for its successor.
+        if index["name"] in our_names or (successor and "_fts" in index["key"]):
             plan.drop_first.append(index)
         elif successor:
             plan.drop_last.append(index)
@@ -75,6 +77,11 @@ def _unbuilt(indexes: Sequence[Record], standing: Sequence[Record], reserved: se
 def _successor(index: Record, own_fields: Collection[str], episodes: bool) -> Record | None:
     """What replaces an index of the app's that would refuse our writes, or None if it can stay."""
     fields, partial = list(index["key"]), index.get(PARTIAL, {})
+    if index.get(LANGUAGE_FIELD) == "language":
+        # MongoDB would take a feed's language for the index's own, and refuse those that it does not know.
+        return {name: value for name, value in index.items() if name != "v"} | {
+            LANGUAGE_FIELD: "text_language"
+        }
     if "_id" in fields or "_fts" in fields:
         return None
     base = {name: index[name] for name in ("key", "name", "collation", PARTIAL) if name in index}
@@ -94,7 +101,7 @@ def _successor(index: Record, own_fields: Collection[str], episodes: bool) -> Re
 def _identity(index: Record) -> tuple[Any, ...]:
     """MongoDB takes indexes that agree in these for the same index, whatever their names."""
     flags = bool(index.get("unique")), bool(index.get("sparse"))
-    return _keys(index), flags, index.get(PARTIAL), index.get("collation")
+    return _keys(index), flags, index.get(PARTIAL), index.get("collation"), index.get(LANGUAGE_FIELD)
 
 
 def _keys(index: Record) -> list[tuple[str, Any]]:

@@ -5,8 +5,10 @@ from contextlib import closing
 from functools import partial
 from typing import Any
 
+from bson import ObjectId
 from pymongo.errors import OperationFailure
 
+from podsync.errors import PodsyncError
 from podsync.services import Services
 from podsync.settings import Settings
 from podsync.store.migrations.episode_keys import fill_keys, release_repeated_keys
@@ -51,6 +53,8 @@ def migrate_patiently(settings: Settings, **options: Any) -> list[Step]:
 def _steps(services: Services) -> Iterator[Step]:
     """Lazy, so that each step is planned on what the earlier ones left."""
     version = stored_version(services)
+    if not version:
+        _refuse_ids_as_text(services)
     indexes = index_steps(services)
     yield from indexes.early_drops  # first, since a TTL index is deleting episodes right now
     if indexes.builds_unique_key:
@@ -60,3 +64,14 @@ def _steps(services: Services) -> Iterator[Step]:
     yield from fill_keys(services.episodes)
     if version < FORMAT_VERSION:
         yield Step(f"Record format {FORMAT_VERSION}", partial(record_version, services))
+
+
+def _refuse_ids_as_text(services: Services) -> None:
+    """A sync would not find such episodes, and would store them all again."""
+    episode = services.episodes.find_one({"podcast_id": {"$regex": "^[0-9a-f]{24}$"}}, {"podcast_id": 1})
+    if episode and services.podcasts.find_one({"_id": ObjectId(episode["podcast_id"])}, {"_id": 1}):
+        raise PodsyncError(
+            f"Episode {episode['_id']} has its podcast's ObjectId as text in podcast_id. "
+            "Convert them all first: db.episodes.updateMany({podcast_id: /^[0-9a-f]{24}$/}, "
+            '[{$set: {podcast_id: {$toObjectId: "$podcast_id"}}}])'
+        )

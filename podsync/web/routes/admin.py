@@ -108,7 +108,7 @@ def update_podcast(request: Request, id: PodcastId, body: Changes) -> AdminPodca
     if body.paused is not None:
         editing.set_paused(services, podcast["_id"], paused=body.paused)
     if body.private is not None:
-        editing.set_private(services, [podcast["_id"]], private=body.private)
+        editing.set_private(services, podcast, private=body.private)
     return views.admin_reply(_load(request, id), services.settings)
 
 
