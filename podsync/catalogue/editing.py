@@ -12,6 +12,7 @@ from podsync.jobs import WEBSUB
 from podsync.services import Services
 from podsync.store.documents import Favorite, Record
 from podsync.store.documents.push import LEAVING, Subscription
+from podsync.urls import url_key
 
 
 class UrlTakenError(PodsyncError):
@@ -34,7 +35,14 @@ def change_url(services: Services, podcast: Record, url: str) -> None:
         "gone": False,
         "local": False,
     }
-    set_address(services, podcast, url, {"_id": podcast["_id"]}, fresh_start)
+    one, abandoned = {"_id": podcast["_id"]}, podcast.get("feed_url")
+    is_undo = url in (podcast.get("previous_feed_urls") or ())
+    set_address(services, podcast, url, one, fresh_start)
+    # Going back shows the other URL to have been a mistake, so it must be free for its own show.
+    if is_undo and abandoned and url_key(abandoned) != url_key(url):
+        services.podcasts.update_one(
+            one, {"$pull": {"url_keys": url_key(abandoned), "previous_feed_urls": abandoned}}
+        )
 
 
 def set_paused(services: Services, podcast_id: Id, *, paused: bool) -> None:

@@ -28,6 +28,7 @@ _MACHINERY = (
         "search_terms",
     ),
     *("url_keys", "episode_sync_reader", "episode_sync_again", "move_unannounced", "history_walk"),
+    *("migration_revision", "history_is_slim", "favorite_by_subscribers", "episode_sync_put_off_until"),
 )
 PODCAST_FIELDS = dict.fromkeys(_MACHINERY, 0)
 EPISODE_FIELDS = dict.fromkeys(("details_digest", "fence", "pushed_at"), 0)

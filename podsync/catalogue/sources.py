@@ -32,11 +32,15 @@ def read_source(data: bytes, name: str) -> Iterator[Entry]:
     if not (text := decode(data)).strip():
         yield Entry(name, error="the file is empty")
         return
+    line = 0
     try:
         for line, address, title in read_opml(data) if _XML.match(text) else read_url_list(text):
             yield _entry(f"{name}, line {line}", address, title)
     except OpmlError as error:
         yield Entry(name, error=str(error))
+    else:
+        if not line:
+            yield Entry(name, error="the file lists no feed")
 
 
 def _entry(place: str, address: str | UsageError, title: str | None) -> Entry:

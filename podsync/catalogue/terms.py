@@ -8,6 +8,7 @@ MOST_WORDS = 80
 NO_TERMS = [""]  # unlike a missing field, this says that the podcast has been indexed
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
+_STROKED = str.maketrans({"ł": "l", "ø": "o", "đ": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe"})
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # Thai, Lao, Japanese and Chinese
 _WORD = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[\u0900-\u0dff])+)")
 
@@ -19,7 +20,7 @@ def search_terms(title: object, author: object) -> list[str]:
 
 def query_terms(text: str) -> list[str]:
     """Without case and accents. A script with no spaces is cut into overlapping pairs of letters."""
-    folded = _ACCENTS.sub("", unicodedata.normalize("NFKD", text[:1000].casefold()))
+    folded = _ACCENTS.sub("", unicodedata.normalize("NFKD", text[:1000].casefold())).translate(_STROKED)
     words: list[str] = []
     for unspaced, word in _WORD.findall(folded.replace("'", "").replace("’", "")):
         words += [unspaced[start : start + 2] for start in range(len(unspaced))] or [word[:LONGEST_TERM]]

@@ -57,7 +57,7 @@ def enqueue_by_hand(services: Services, ids: Sequence[Id], *, force: bool = Fals
     """For an operator: due or not, and at most MOST_BY_HAND. Only a lone podcast jumps the queue."""
     chosen = {"_id": {"$in": list(ids[:MOST_BY_HAND])}} | FETCHABLE
     if force:
-        services.podcasts.update_many(chosen, {"$unset": {"episode_sync_reader": 1}})
+        services.podcasts.update_many(chosen, {"$unset": {"episode_sync_reader": 1, "declared_move": 1}})
     urgent = len(ids) == 1
     available = FETCHABLE | (leases.free_or(clock.now(), "queued") if urgent else leases.free(clock.now()))
     found = {podcast["_id"]: podcast for podcast in services.podcasts.find(chosen, NEEDED_FIELDS)}

@@ -9,6 +9,7 @@ from bson import MinKey
 from podsync.episodes.changes import BACKFILLED
 from podsync.episodes.keys import own_key
 from podsync.episodes.model import Stored
+from podsync.episodes.renames import DAY
 from podsync.ids import Id
 from podsync.parse.model import Episode
 from podsync.services import Services
@@ -20,19 +21,24 @@ MOST_ITEMS = 2000
 
 
 def load_candidates(
-    services: Services, podcast_id: Id, items: Sequence[Episode], ids: Sequence[Id] = ()
+    services: Services,
+    podcast_id: Id,
+    items: Sequence[Episode],
+    ids: Sequence[Id] = (),
+    *,
+    nearby: bool = False,
 ) -> list[Stored]:
-    """Those with an item's key, GUID or publish time, and those in `ids`."""
+    """Those with an item's key, GUID or publish time, those in `ids`, and those `nearby`: within a day."""
     if len(items) > MOST_ITEMS:
         return load_all(services, podcast_id)
-    return _load(services, _candidate_query(podcast_id, items, ids)) if items or ids else []
+    return _load(services, _candidate_query(podcast_id, items, ids, nearby)) if items or ids else []
 
 
 def load_all(services: Services, podcast_id: Id) -> list[Stored]:
     return _load(services, {"podcast_id": podcast_id})
 
 
-def _candidate_query(podcast_id: Id, items: Sequence[Episode], ids: Sequence[Id]) -> Record:
+def _candidate_query(podcast_id: Id, items: Sequence[Episode], ids: Sequence[Id], nearby: bool) -> Record:
     own = {"podcast_id": podcast_id}
     # Were `podcast_id` in every branch, MongoDB would factor it out and then read all of the podcast.
     branches: list[Record] = [{"_id": {"$in": list(ids) or [MinKey()]}}]
@@ -42,6 +48,8 @@ def _candidate_query(podcast_id: Id, items: Sequence[Episode], ids: Sequence[Id]
         keys = [own_key(item.guid, item.enclosure_url) for item in items]
         branches.append(own | {"dedupe_key": {"$in": keys, **NOT_BLANK}})
         branches.append(own | {"publish_date": {"$in": list({item.publish_date for item in items})}})
+    if nearby and (dates := [item.publish_date for item in items if item.publish_date]):
+        branches.append(own | {"publish_date": {"$gt": min(dates) - DAY, "$lt": max(dates) + DAY}})
     return {"$or": branches}
 
 

@@ -15,12 +15,19 @@ UNDATED = datetime.max.replace(tzinfo=UTC)
 
 
 def reconcile(
-    items: Iterable[Episode], stored: Sequence[Stored], view: View, *, skipped: int = 0, walk_start: int = 0
+    items: Iterable[Episode],
+    stored: Sequence[Stored],
+    view: View,
+    *,
+    skipped: int = 0,
+    walk_start: int = 0,
+    migration: int = 0,
 ) -> Plan:
     """`stored` holds every episode that an item could be, and every listed one that no item is.
 
     `skipped` counts the feed's other episodes, which are unchanged and in neither argument.
-    `walk_start` is the podcast's revision when a walk over its history began.
+    `walk_start` is the podcast's revision when a walk over its history began, and `migration` the one
+    that last changed most of the feed at once.
     """
     distinct = _distinct(items)
     listed = len(distinct) + skipped
@@ -28,6 +35,13 @@ def reconcile(
     doubtful = _match_by_key(matcher, view)
     by_key = len(matcher.pairs)
     _match_renamed(matcher, view, listed, walk_start)
+    if view is View.HISTORY and migration:
+        # The older pages went through the same change as the feed.
+        matcher.match(
+            renames.BY_URL + renames.BY_TITLE,
+            among=lambda old: not old.listed and (old.fence or 0) <= migration,
+            provided=renames.under_a_day_apart,
+        )
     kept, renamed = matcher.pairs[:by_key], matcher.pairs[by_key:]
     new = matcher.items
     if view in (View.PARTIAL, View.PUSH):

@@ -32,6 +32,7 @@ def status_error(status: int, headers: Mapping[str, str], now: datetime) -> Feed
     elif status >= 500:
         code = "server_error"
     wait = retry_after(headers.get("Retry-After"), now) if code in TRANSIENT else None
+    meaning += f"; it asks for a wait of {wait:,.0f} seconds" if wait else ""
     return FeedError(code, f"the host answered HTTP {status}{meaning}", status=status, retry_after=wait)
 
 

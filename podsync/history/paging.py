@@ -43,6 +43,8 @@ def after_page(walk: Walk, page: Feed, answered_at: str, most_pages: int) -> Wal
         seen=walk.seen + b"".join(sorted({asked, answered, content} - seen)),
         barren=walk.barren + 1 if content in seen or not page.episodes else 0,
     )
+    if asked != answered == walk.seen[:DIGEST_BYTES]:
+        walk = walk.but(gap=walk.gap or "an older page redirects to the feed itself")
     if page.partial:
         walk = walk.but(gap=walk.gap or f"page {walk.pages + 1} is damaged or too long, and was read in part")
     if page.show.history_complete:

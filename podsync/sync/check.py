@@ -40,6 +40,8 @@ class Check:
         """Leaves in the run what a success stores. Raises FeedError, or why the check did not happen."""
         journal.catch_up(self._services, self._podcast)
         url = self._prepare()
+        if force:
+            self._podcast["declared_move"] = None
         trusted = not force and self._memory_is_trusted()
         response = self._fetch(url, conditional=trusted)
         if response.status == 304 and response.moved:

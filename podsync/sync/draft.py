@@ -80,6 +80,8 @@ def _draft(podcast: Record, reading: Reading, stored: Sequence[Stored], context:
     together: Record = {"live_items": show.live_items} | ({"changed_at": now} if change.visible else {})
     if change.inserts and _push_was_silent(podcast):
         together["push_proven_until"] = None
+    if plan.migration:
+        together["migration_revision"] = context.revision
     if whole:
         together["announce_after"] = listing.window_start(rows, now) or min(
             listing.earliest(rows) or EPOCH, now

@@ -57,11 +57,12 @@ def _merge(
     walk_start: int,
 ) -> Merged:
     now, slim = clock.now(), services.settings.slim
+    migration = podcast.get("migration_revision") or 0
     if view is View.HISTORY:
-        stored = load_candidates(services, podcast["_id"], items)
+        stored = load_candidates(services, podcast["_id"], items, nearby=bool(migration))
     else:
         stored = load_all(services, podcast["_id"])
-    plan = reconcile(items, stored, view, walk_start=walk_start)
+    plan = reconcile(items, stored, view, walk_start=walk_start, migration=migration)
     context = Context(
         podcast["_id"],
         view,

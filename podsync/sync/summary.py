@@ -11,7 +11,7 @@ class Summary:
     checked: int = 0
     changed: int = 0
     failed: int = 0
-    enqueued: int = 0
+    enqueued: int | None = None
     left: list[Id] = field(default_factory=list)
     moved: dict[str, str] = field(default_factory=dict)
     report: list[Report] = field(default_factory=list)

@@ -16,7 +16,7 @@ from podsync.web import replies
 # What the views and the decision to refresh read.
 STATE_FIELDS = dict.fromkeys(
     [
-        *("feed_url", "previous_feed_urls", "local", "paused", "gone", "is_favorite"),
+        *("feed_url", "previous_feed_urls", "local", "paused", "gone", "is_favorite", "private"),
         *("episode_sync_status", "episode_sync_error", "consecutive_episode_sync_failures"),
         *("last_episode_sync_attempt_at", "last_episode_sync_success_at", "next_episode_sync_at"),
         *("episode_sync_interval_seconds", "episode_sync_not_before", leases.UNTIL, leases.STATE),

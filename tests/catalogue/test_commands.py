@@ -9,6 +9,7 @@ import pytest
 
 from podsync import clock
 from podsync.catalogue import favorites
+from podsync.catalogue.editing import change_url
 from podsync.catalogue.finding import list_podcasts
 from tests.support.feeds import item, items, rss
 from tests.support.hosts import Reply
@@ -23,9 +24,7 @@ def test_add_sync_and_look(system, host):
     assert (added["feed_url"], added["created"], host.seen) == (url, True, [])
 
     summary = system.json("sync_podcasts")
-    assert (
-        summary | {"checked": 1, "changed": 1, "failed": 0, "left": [], "moved": {}, "report": []} == summary
-    )
+    assert summary == {"checked": 1, "changed": 1, "failed": 0, "left": [], "moved": {}, "report": []}
     assert system.json("sync_podcasts")["checked"] == 0
 
     podcast = system.json("show_podcast", url)
@@ -140,10 +139,23 @@ def test_update_and_remove(show, system, host):
     assert (show.podcast, show.episodes) == (None, [])
 
 
+def test_going_back_from_a_mistaken_url_frees_it(show, system, host):
+    for url in (host.url("/mistake"), host.url()):
+        change_url(system.services, show.podcast, url)
+    assert system.add(host.url()) == show.id != system.add(host.url("/mistake"))
+
+
 def test_search_finds_podcasts_that_the_app_inserted_in_any_script(system):
-    titles = ["Straße der Träume", "日本語のラジオ", "Don't Panic!", "(.*)"]
+    titles = ["Straße der Träume, Łódź", "日本語のラジオ", "Don't Panic!", "(.*)"]
     system.services.podcasts.insert_many({"title": title, "local": True} for title in titles)
-    searches = {"strasse traum": [0], "ラジオ": [1], "語": [1], "dont": [2], ".*": [], "träume panic": []}
+    searches = {
+        "strasse traum lodz": [0],
+        "ラジオ": [1],
+        "語": [1],
+        "dont": [2],
+        ".*": [],
+        "träume panic": [],
+    }
     for search, expected in searches.items():
         found = [podcast["title"] for podcast in list_podcasts(system.services, search=search)]
         assert found == [titles[index] for index in expected], search

@@ -165,3 +165,8 @@ def test_a_few_lines_with_titles_among_bare_urls():
     entries = list(read_source("\n".join(bare + titled).encode(), "list"))
     assert [entry.url for entry in entries] == bare + [f"https://b.example/{name}" for name in "fmn"]
     assert [entry.title for entry in entries[-3:]] == ["My show", "Title", "My show"]
+
+
+def test_a_file_without_a_feed_says_so():
+    (entry,) = read_source(b'<opml><body><outline text="Folder"/></body></opml>', "subs.opml")
+    assert entry.error == "the file lists no feed"

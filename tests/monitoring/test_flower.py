@@ -114,3 +114,7 @@ def test_workers_import_neither_the_extension_nor_sentry(system):
     modules = set(done.stdout.split())
     assert "podsync.monitoring.sampler" in modules
     assert not modules & {"podsync.monitoring.flower", "tornado", "prometheus_client", "sentry_sdk"}
+
+
+def test_a_taken_port_gets_one_clear_line(system, host):
+    assert "cannot listen on port" in system.run("runflower", "--port", host.port, expect=1).stderr

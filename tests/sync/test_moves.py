@@ -82,7 +82,8 @@ def test_an_old_feed_that_is_only_a_stub_takes_nothing_down(show, new_host, stub
     assert not any(show.column("missed_at"))
 
 
-def test_a_refused_move_is_tried_again_later_not_at_every_check(show, system, new_host):
+@pytest.mark.parametrize("force", [False, True])
+def test_a_refused_move_is_tried_again_later_not_at_every_check(show, system, new_host, force):
     new = new_host()
     new.route("/feed", Reply(503))
     assert codes(show.sync(items(1, 3), channel=moved_to(new.url()))) == ["move_unverified"]
@@ -90,8 +91,9 @@ def test_a_refused_move_is_tried_again_later_not_at_every_check(show, system, ne
     assert len(new.seen) == 1
 
     new.feed(rss(items(1, 4)))
-    system.update(show.id, **{"declared_move.retry_at": clock.now()})
-    assert codes(show.sync()) == ["moved"]
+    if not force:
+        system.update(show.id, **{"declared_move.retry_at": clock.now()})
+    assert codes(show.sync(force=force)) == ["moved"]
 
 
 def test_a_feed_that_declares_itself_costs_no_request(show, host):

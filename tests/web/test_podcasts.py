@@ -224,7 +224,10 @@ def test_events_are_read_by_cursor(system, api, host):
         (str(podcast_id), f"Episode {n}") for n in (2, 3, 4)
     ]
     first = api.read("/events", limit=1)
-    assert api.read("/events", after=first["next_cursor"])["events"] == api.read("/events")["events"][1:]
+    for name in ("after", "cursor"):
+        assert (
+            api.read("/events", **{name: first["next_cursor"]})["events"] == api.read("/events")["events"][1:]
+        )
 
     system.services.events.delete_many({"_id": {"$lte": 2}})
     assert error_of(api.get("/events", params={"after": first["next_cursor"]})) == (410, "cursor_expired")

@@ -49,7 +49,7 @@ def _read(source: str, settings: Settings) -> tuple[bytes, str]:
     try:
         url = clean_feed_url(source)
     except UsageError as error:
-        raise UsageError(f"there is no such file; {error}") from None
+        raise UsageError(str(error) if ":" in source else f"{source}: there is no such file") from None
     with closing(Fetcher(settings)) as fetcher:
         response = fetcher.fetch(Request(url, login=Credentials(settings.credentials_file).login_for(url)))
     return response.body, response.url

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 import click
 
 from podsync.errors import PodsyncError, UsageError
+from podsync.events.log import last_position
 from podsync.events.reading import parse_cursor, position_before
 from podsync.management.context import connected
 from podsync.management.output import json_option, print_json, print_table
@@ -16,7 +17,10 @@ COLUMNS = ["id", "created_at", "attempts", "next_attempt_at", "error"]
 
 
 def _parse_time(text: str) -> datetime:
-    moment = datetime.fromisoformat(text.strip().upper())
+    try:
+        moment = datetime.fromisoformat(text.strip().upper())
+    except ValueError:
+        raise click.BadParameter("give a date or a time, such as 2027-01-31 or 2027-01-31T18:00") from None
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
@@ -67,7 +71,11 @@ def _queue(services: Services, since: datetime | None, after: str | None) -> int
         raise UsageError(f"{variable('webhook_url')} is not set, so there is nowhere to send events")
     if since:
         return replay.replay_after(services, position_before(services, since))
-    return replay.replay_after(services, parse_cursor(after)) if after else replay.retry_refused(services)
+    if not after:
+        return replay.retry_refused(services)
+    if (position := parse_cursor(after)) > last_position(services):
+        raise PodsyncError("the event log does not reach that cursor")
+    return replay.replay_after(services, position)
 
 
 def _report(verb: str, count: int, as_json: bool) -> None:

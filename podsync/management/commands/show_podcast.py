@@ -7,6 +7,7 @@ from podsync.catalogue.finding import episodes_of, find_podcast, podcast_view
 from podsync.management.context import connected
 from podsync.management.output import json_option, print_fields, print_json, print_table
 
+RARE_FIELDS = {"same feed as": "same_as", "unverified move": "declared_move"}
 RUN_COLUMNS = ["at", "outcome", "http_status", "duration_ms", "added", "updated", "codes"]
 
 
@@ -38,6 +39,7 @@ def command(name: str, as_json: bool) -> None:
             "why": why.next_check,
             "history": why.history,
         }
+        | {label: view[name] for label, name in RARE_FIELDS.items() if view.get(name)}
     )
     if runs := podcast.get("recent_runs"):
         print()

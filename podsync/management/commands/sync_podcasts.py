@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 
 import click
 
@@ -93,10 +94,10 @@ def _progress(total: int, collect: Callable[[Result], None]) -> Iterator[Callabl
 
 def _print(summary: Summary, as_json: bool) -> None:
     if as_json:
-        print_json(summary)
+        print_json({name: value for name, value in asdict(summary).items() if value is not None})
         return
     for report in summary.report:
         print(plain(f"{report.podcast_id}  {report.code}: {report.message}"))
     counts = {"checked": summary.checked, "changed": summary.changed, "failed": summary.failed}
-    counts = {"enqueued": summary.enqueued} if summary.enqueued else counts
+    counts = counts if summary.enqueued is None else {"enqueued": summary.enqueued}
     print(", ".join(f"{count} {name}" for name, count in (counts | {"left": len(summary.left)}).items()))

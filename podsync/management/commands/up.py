@@ -77,7 +77,8 @@ def _add(sources: Sequence[str], environment: Mapping[str, str]) -> None:
     added = [entry for entry in json.loads(result.stdout or "[]") if entry.get("id")]
     if result.returncode and not added:
         raise click.exceptions.Exit(result.returncode)
-    print(f"Podcasts added: {sum(entry['created'] for entry in added)} of {len(added)}.")
+    refused = " Some entries were refused, as shown above." if result.returncode else ""
+    print(f"Podcasts added: {sum(entry['created'] for entry in added)} of {len(added)}.{refused}")
 
 
 def _start(supervisor: Supervisor, sample_folder: Path | None) -> None:

@@ -59,6 +59,13 @@ class PodsyncFlower(Flower):
             # Flower opens its API only to a login of its own, so whoever has the token is handed one.
             options.basic_auth = [f"admin:{new_token()}"]
 
+    def start(self) -> None:
+        try:
+            super().start()
+        except OSError as error:
+            click.echo(f"Error: cannot listen on port {options.port}: {error.strerror}", err=True)
+            raise SystemExit(1) from None
+
     def _refuse_open_address(self) -> None:
         if not self._has_login and (options.unix_socket or not is_loopback(options.address)):
             advice = f"set {variable('admin_token')}, which becomes its password"

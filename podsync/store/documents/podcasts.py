@@ -91,6 +91,7 @@ class Podcast(Base):
 
     announce_after = DateTimeField()  # an unknown episode older than this is not news
     revision = IntField()  # grows with each change to the episodes, and fences it
+    migration_revision = IntField()  # the last one that changed most of the feed at once
     journal = DictField()  # the newest change, until it is known to be applied
     search_terms = ListField(StringField())
 

@@ -33,8 +33,9 @@ class EventPage(BaseModel):
 def list_events(
     request: Request,
     after: Annotated[str | None, Query(description="The last `next_cursor`. Without it, the oldest.")] = None,
+    cursor: Annotated[str | None, Query(description="Another name for `after`, as in the lists.")] = None,
     limit: Limit = 100,
 ) -> EventPage:
     """What happened, oldest first and without gaps. A cursor whose events are no longer kept gets 410."""
-    events, next_cursor = read_events(services_of(request), after, limit)
+    events, next_cursor = read_events(services_of(request), after or cursor, limit)
     return EventPage.model_validate({"events": events, "next_cursor": next_cursor})
