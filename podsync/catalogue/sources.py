@@ -39,7 +39,8 @@ def read_source(data: bytes, name: str) -> Iterator[Entry]:
     except OpmlError as error:
         yield Entry(name, error=str(error))
     else:
-        if not line:
+        # The export of an empty catalogue is no mistake.
+        if not line and "<outline" in text.lower():
             yield Entry(name, error="the file lists no feed")
 
 

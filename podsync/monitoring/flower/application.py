@@ -59,9 +59,9 @@ class PodsyncFlower(Flower):
             # Flower opens its API only to a login of its own, so whoever has the token is handed one.
             options.basic_auth = [f"admin:{new_token()}"]
 
-    def start(self) -> None:
+    def start_http_server(self) -> Any:
         try:
-            super().start()
+            return super().start_http_server()
         except OSError as error:
             click.echo(f"Error: cannot listen on port {options.port}: {error.strerror}", err=True)
             raise SystemExit(1) from None
