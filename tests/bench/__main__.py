@@ -4,7 +4,18 @@ import argparse
 import subprocess
 import sys
 
-NAMES = ["sync", "parsers", "throughput", "commands", "storage", "routes", "monitoring", "backfill", "push", "replay"]
+NAMES = [
+    "sync",
+    "parsers",
+    "throughput",
+    "commands",
+    "storage",
+    "routes",
+    "monitoring",
+    "backfill",
+    "push",
+    "replay",
+]
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("names", nargs="*", choices=NAMES, help="default: all")
