@@ -44,8 +44,9 @@ def take(services: Services, conditions: Sequence[Record], *, urgent: bool) -> l
     now = clock.now()
     leases = [Lease(condition["_id"], new_token()) for condition in conditions]
     terms = _terms(services, "urgent" if urgent else "queued")
+    is_due = {"$min": {"next_episode_sync_at": now}}
     writes = [
-        UpdateOne(condition, {"$set": terms | {TOKEN: lease.token}, "$min": {"next_episode_sync_at": now}})
+        UpdateOne(condition, {"$set": terms | {TOKEN: lease.token}} | is_due, hint="_id_")
         for condition, lease in zip(conditions, leases, strict=True)
     ]
     won = services.podcasts.bulk_write(writes, ordered=False).matched_count

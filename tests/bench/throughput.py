@@ -13,7 +13,7 @@ HOSTS = 80
 FEEDS = 2400
 SECONDS = 40
 # Workers, slots in each, and the limit.
-SETUPS = [(1, 130, 6000), (1, 40, 60_000), (2, 40, 60_000), (3, 40, 60_000), (4, 40, 60_000)]
+SETUPS = [(1, 160, 6000), *((count, 20, 60_000) for count in (1, 2, 3, 4))]
 
 
 def serve(hosts):
