@@ -2,10 +2,12 @@
 
 import os
 import time
+from contextlib import suppress
 
 from podsync import clock
 from podsync.dispatch.dispatcher import dispatch
-from tests.bench.meter import table
+from podsync.dispatch.leases import NO_LEASE
+from tests.bench.meter import peak_mb, table
 from tests.parse.generated import generated_feed
 from tests.support.hosts import Host
 from tests.support.rig import rig
@@ -15,12 +17,17 @@ SIZES = (100, 100_000)
 
 
 def cost(system, *args):
-    process = system.spawn(*args)
+    process, memory = system.spawn(*args), 0
+    # The peak that wait4 gives is never below that of this process, from which it was forked.
+    with suppress(StopIteration):
+        while True:
+            time.sleep(0.005)
+            memory = peak_mb(process.pid)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     assert process.returncode == (args[0] == "rollout_report"), process.output[-2000:]
     process.log.unlink()
-    return f"{usage.ru_utime + usage.ru_stime:.2f} s, {usage.ru_maxrss * 1024 / 1e6:.0f} MB"
+    return f"{usage.ru_utime + usage.ru_stime:.2f} s, {memory:.0f} MB"
 
 
 def dispatch_cost(system):
@@ -33,6 +40,7 @@ def dispatch_cost(system):
         before = time.process_time()
         leased = dispatch(services)
         used = time.process_time() - before
+    services.podcasts.update_many({}, {"$set": NO_LEASE})  # so that the same queries find the same again
     read = sum(examined(services.db, command)[1] for name, command in commands if name == "find")
     return f"{used:.2f} s, {leased} leased, {read} examined"
 
