@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 
 from bson import ObjectId
 
@@ -9,7 +10,13 @@ type Id = ObjectId | str | int  # the app may insert podcasts with ids of its ow
 
 
 def new_id() -> ObjectId:
-    return ObjectId(os.urandom(12))
+    return next(new_ids(1))
+
+
+def new_ids(count: int) -> Iterator[ObjectId]:
+    """From one system call, since each would hand the interpreter to another thread."""
+    drawn = os.urandom(12 * count)
+    return (ObjectId(drawn[start : start + 12]) for start in range(0, len(drawn), 12))
 
 
 def new_token() -> str:

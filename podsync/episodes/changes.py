@@ -10,7 +10,7 @@ from xxhash import xxh3_64_digest
 from podsync.clock import EPOCH
 from podsync.episodes.model import Identity, Match, Plan, Stored, View, identity
 from podsync.events.model import episode_event
-from podsync.ids import Id, new_id
+from podsync.ids import Id, new_ids
 from podsync.parse import EPISODE_DETAIL_FIELDS
 from podsync.parse.model import Episode
 
@@ -47,10 +47,10 @@ class Context:
 
 
 def describe(plan: Plan, context: Context) -> Change:
-    change = Change()
+    change, ids = Change(), new_ids(len(plan.matches))
     for match in plan.matches:
         if match.stored is None:
-            _add(change, match, context)
+            _add(change, match, next(ids), context)
             continue
         change.ids[identity(match.item)] = match.stored.id
         if not context.view.adds_only:
@@ -82,9 +82,9 @@ def _core(item: Episode) -> dict[str, Any]:
     return {name: getattr(item, name) for name in CORE_FIELDS}
 
 
-def _add(change: Change, match: Match, context: Context) -> None:
+def _add(change: Change, match: Match, episode_id: Id, context: Context) -> None:
     item = match.item
-    episode = {"_id": new_id(), "podcast_id": context.podcast_id, "dedupe_key": match.key, **_core(item)}
+    episode = {"_id": episode_id, "podcast_id": context.podcast_id, "dedupe_key": match.key, **_core(item)}
     if not context.slim:
         episode |= ALWAYS_PRESENT | item.details
         episode["details_digest"] = digest(item.details)
