@@ -13,8 +13,12 @@ type Either = Episode | Stored
 type Trait = Callable[[Either], tuple[Hashable, ...]]
 
 
+def _without_query(episode: Either) -> str:
+    return (episode.enclosure_url or "").partition("?")[0]
+
+
 def _file_name(episode: Either) -> str:
-    return (episode.enclosure_url or "").partition("?")[0].rpartition("/")[2]
+    return _without_query(episode).rpartition("/")[2]
 
 
 # From the most telling to the least, so that twins are told apart before a looser trait finds them ambiguous.
@@ -24,6 +28,7 @@ SAME_TIME: list[Trait] = [
     lambda e: (e.publish_date, e.title),
     lambda e: (e.publish_date, e.title, _file_name(e)),
     lambda e: (e.publish_date, e.title, e.enclosure_length),
+    lambda e: (e.publish_date, _without_query(e), e.enclosure_length),
 ]
 REDATED: list[Trait] = [lambda e: (e.enclosure_url, e.title, e.enclosure_length)]
 BY_TITLE: list[Trait] = [lambda e: (e.title,)]

@@ -15,7 +15,10 @@ def check(system, world, calm_since):
     found = Counter(dict.fromkeys(KINDS, 0))
     episodes, events = _by_podcast(system.services.episodes), _by_podcast(system.services.events)
     for feed in world.feeds:
-        found.update(_check_feed(feed, episodes[feed.podcast_id], events[feed.podcast_id]))
+        records = episodes[feed.podcast_id], events[feed.podcast_id]
+        if violations := +Counter(_check_feed(feed, *records)):
+            print(f"\n{feed.url}: {dict(violations)}", *_evidence(feed, *records), sep="\n  ")
+            found.update(violations)
     positions = sorted(event["_id"] for group in events.values() for event in group)
     found["lost"] += positions != list(range(1, len(positions) + 1))
     found["stranded"] = count_stranded(system, calm_since)
@@ -73,6 +76,15 @@ def _check_feed(feed, episodes, events):
         + sum(later < earlier for numbers in takes.values() for earlier, later in pairwise(numbers)),
         "false events": len(set(added) - news) + sum(event["type"] == "episode.gone" for event in events),
     }
+
+
+def _evidence(feed, episodes, events):
+    """What was published and announced, in order, and then what is stored."""
+    story = [(at, f"published {kind}") for at, kind in feed.changes]
+    story += [(event["created_at"], f"{event['type']} {event.get('title')}") for event in events]
+    yield from (f"{at:%T.%f} {what}" for at, what in sorted(story))
+    fields = ("guid", "title", "enclosure_url", "fence", "missed_at")
+    yield from (" | ".join(str(episode[name]) for name in fields) for episode in episodes)
 
 
 def _is_current(episode, entry):

@@ -119,7 +119,7 @@ def _settle(system, world, cluster, faults):
         wait_for(all_checked, longest_failure_wait + 3 * settings.interval_seconds + 30)
     totals = {
         "requests": sum(len(host.seen) for host in world.hosts),
-        "feed changes": sum(feed.changes for feed in world.feeds),
+        "feed changes": sum(len(feed.changes) for feed in world.feeds),
         "episodes": system.services.episodes.count_documents({}),
         "events": system.services.events.count_documents({}),
         "syncs fenced off": sum(

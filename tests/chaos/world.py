@@ -4,6 +4,7 @@ import random
 import threading
 import time
 
+from podsync import clock
 from tests.support.feeds import item, rss
 from tests.support.hosts import Host, Reply, feed_reply
 
@@ -18,11 +19,11 @@ class Feed:
         self.url, self.podcast_id = url, None
         self.episodes = [item(number, title=f"Episode {number} take 0") for number in range(3)]
         self.imported = None  # how many it had at its first import; it changes only after that
-        self.changes = 0
+        self.changes = []  # when, and of what kind
 
     def change(self, kind):
-        self.changes += 1
-        episodes, mark = self.episodes, self.changes
+        self.changes.append((clock.now(), kind))
+        episodes, mark = self.episodes, len(self.changes)
         if kind == "add":
             episodes = [*episodes, item(len(episodes), title=f"Episode {len(episodes)} take 0")]
         elif kind == "edit":

@@ -48,6 +48,10 @@ def test_keys(show):
             id="replaced the same day",
         ),
         pytest.param({"guid": "new", "title": "Retitled"}, id="same time and URL"),
+        pytest.param(
+            {"guid": "new", "title": "Retitled", "url": item(2).url + "?token=2"},
+            id="same time, file and length",
+        ),
         pytest.param({"guid": "new", "date": START + timedelta(days=40)}, id="redated"),
     ],
 )
@@ -99,6 +103,13 @@ def test_twins_stay_two_episodes_even_through_a_migration(show):
     show.sync([moved(twin).but(guid=f"new-{twin.guid}") for twin in reversed(twins)])
     assert len(before) == 2
     assert show.ids == before
+
+
+def test_files_that_only_a_query_names_stay_apart(show):
+    first = item(1, url="https://media.example/get?id=1")
+    show.sync([first])
+    show.sync([item(2, url="https://media.example/get?id=2", date=first.date)])
+    assert len(show.ids) == 2
 
 
 def test_the_next_bulletin_of_the_same_title_is_another_episode(show):
