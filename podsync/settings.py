@@ -26,6 +26,7 @@ from pydantic import (
 
 from podsync.errors import UsageError
 from podsync.text import decode
+from podsync.units import DAY, HOUR
 
 PREFIX = "PODSYNC_"
 
@@ -99,8 +100,8 @@ class Settings(BaseModel):
     dispatch_batch: PositiveInt = 500
     lease_seconds: Positive = 600
     favorite_interval_seconds: Positive = 900
-    interval_seconds: Positive = 3600
-    gone_after_seconds: Positive = 30 * 86400
+    interval_seconds: Positive = HOUR
+    gone_after_seconds: Positive = 30 * DAY
     feeds_per_minute: Positive = 120
     worker_concurrency: PositiveInt = 10
     host_concurrency: PositiveInt = 4
@@ -132,7 +133,7 @@ class Settings(BaseModel):
     public_url: Annotated[WebUrl, AfterValidator(_is_base)] | None = None
     webhook_url: WebUrl | None = Field(None, repr=False)
     webhook_secret: Annotated[str, AfterValidator(_is_webhook_secret)] | None = Field(None, repr=False)
-    event_retention_seconds: Positive = 30 * 86400
+    event_retention_seconds: Positive = 30 * DAY
     podping_nodes: Annotated[tuple[WebUrl, ...], BeforeValidator(_words)] = (
         "https://api.hive.blog",
         "https://api.openhive.network",
@@ -159,7 +160,7 @@ class Settings(BaseModel):
     @property
     def time_scale(self) -> float:
         """Shrinks the long built-in waits (hours, days) along with an interval that is under an hour."""
-        return min(1, self.interval_seconds / 3600)
+        return min(1, self.interval_seconds / HOUR)
 
 
 def variable(field: str) -> str:

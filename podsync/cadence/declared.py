@@ -15,7 +15,7 @@ from typing import Any
 from dateutil.parser import isoparse
 from dateutil.rrule import rrulestr
 
-from podsync.cadence.units import DAY, HOUR, MINUTE, MONTH, WEEK
+from podsync.units import DAY, HOUR, MINUTE, MONTH, WEEK
 
 MAX_RULE_LENGTH = 200
 MAX_PER_DAY = 24

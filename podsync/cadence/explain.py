@@ -1,7 +1,7 @@
 """Puts a show's habits into words."""
 
 from podsync.cadence.forecast import WEEKDAY_REACH, WIDE_REACH, Forecast
-from podsync.cadence.units import DAY, HOUR, MINUTE
+from podsync.units import DAY, HOUR, MINUTE
 
 WEEKDAYS = ("Thursdays", "Fridays", "Saturdays", "Sundays", "Mondays", "Tuesdays", "Wednesdays")  # from 1970
 HABIT = 0.6  # the share of releases that makes a day or an hour worth naming

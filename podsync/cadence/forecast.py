@@ -10,8 +10,9 @@ from collections.abc import Sequence
 from functools import cache
 
 from podsync.cadence.cycle import Cycle
+from podsync.cadence.model import LAG
 from podsync.cadence.spacing import Spacing
-from podsync.cadence.units import DAY, HOUR, LAG, MINUTE, WEEK
+from podsync.units import DAY, HOUR, MINUTE, WEEK
 
 RECENCY = 0.95  # the weight of a release against the one after it
 

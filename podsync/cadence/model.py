@@ -7,11 +7,12 @@ from datetime import datetime
 from typing import Any
 
 from podsync.cadence import declared
-from podsync.cadence.units import DAY, LAG, MINUTE
 from podsync.parse.model import ScheduleHints
+from podsync.units import DAY, MINUTE
 
 type Model = Mapping[str, Any]
 
+LAG = 10 * MINUTE  # how long after its date an episode normally takes to reach the feed
 DECLARED = ("complete_since", "rule", "period", "live")
 MAX_RELEASES = 64
 MAX_LIVE_TIMES = 16

@@ -10,11 +10,11 @@ from typing import NamedTuple
 from podsync.cadence import declared
 from podsync.cadence.explain import describe_habit, duration
 from podsync.cadence.forecast import Forecast
-from podsync.cadence.model import Model, release_times
+from podsync.cadence.model import LAG, Model, release_times
 from podsync.cadence.search import best_wait
-from podsync.cadence.units import HOUR, LAG, MINUTE, MONTH, WEEK
 from podsync.clock import after
 from podsync.settings import Settings
+from podsync.units import HOUR, MINUTE, MONTH, WEEK
 
 LONGEST = 12 * HOUR
 LONGEST_COMPLETE = WEEK

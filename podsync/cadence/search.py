@@ -8,7 +8,8 @@ such a gap would gather, sqrt(2 * price * r). So checks crowd into a peak, and o
 from math import sqrt
 
 from podsync.cadence.forecast import Forecast
-from podsync.cadence.units import HOUR, LAG, MINUTE
+from podsync.cadence.model import LAG
+from podsync.units import HOUR, MINUTE
 
 STEPS_PER_GAP = 3
 LEAST_STEP, FIRST_STEP, MOST_STEP = 10 * MINUTE, 20 * MINUTE, 90 * MINUTE

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from math import sumprod
 
-from podsync.cadence.units import DAY
+from podsync.units import DAY
 
 PAUSE = 4  # a gap this many times a long ordinary one is a break, and counts as no longer
 SHORTER, LONGER, AHEAD = 0.5, 1.5, 0.2  # the gaps that are like a silence: by ratio, plus part of a usual gap

@@ -24,6 +24,7 @@ from podsync.services import Services
 from podsync.store.documents import JournalPart, Record
 from podsync.store.duplicates import ignoring_duplicates
 from podsync.turns import computing
+from podsync.units import DAY
 
 type Part = dict[str, bytes]  # updates, inserts and events, each as BSON documents end to end
 
@@ -99,7 +100,7 @@ def recover_abandoned(services: Services) -> None:
             settle(services, podcast)
         except BulkWriteError:
             owed.append(podcast["journal"]["id"])  # its own syncs report the refusal
-    orphans = {"created_at": {"$lt": clock.after(now, -86400)}, "journal_id": {"$nin": owed}}
+    orphans = {"created_at": {"$lt": clock.after(now, -DAY)}, "journal_id": {"$nin": owed}}
     services.collection(JournalPart).delete_many(orphans)
 
 

@@ -8,14 +8,13 @@ from itertools import pairwise
 from math import inf
 
 from podsync.parse.model import Episode
+from podsync.units import DAY
 
 # Fingerprint, episode id, publish time in Unix seconds, and whether it is a trailer.
 type Row = tuple[int, bytes, float, bool]
 _ROW = struct.Struct("<Q12sd?")
 NO_EPISODE = bytes(12)
 UNDATED = inf
-
-DAY = 86400
 
 
 def pack(rows: Iterable[Row]) -> bytes:

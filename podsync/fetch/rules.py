@@ -6,10 +6,11 @@ from email.utils import parsedate_to_datetime
 from urllib.parse import quote, urljoin, urlsplit
 
 from podsync.errors import FeedError
+from podsync.units import DAY
 
 REDIRECTS = {301, 302, 303, 307, 308}
 PERMANENT_REDIRECTS = {301, 308}
-LONGEST_RETRY_AFTER = 86400
+LONGEST_RETRY_AFTER = DAY
 LONGEST_VALIDATOR = 1024
 CLOCK_SKEW_SECONDS = 60
 TRANSIENT = {"timeout", "connection_failed", "rate_limited", "server_error"}

@@ -9,8 +9,7 @@ from podsync.history.walk import Walk, ending, going_on
 from podsync.settings import Settings
 from podsync.store.documents import Record
 from podsync.sync.outcomes import FAILURE_WAITS, JITTER
-
-WEEK = 7 * 86400
+from podsync.units import WEEK
 
 
 def after_failure(

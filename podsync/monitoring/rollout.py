@@ -11,6 +11,7 @@ from podsync.monitoring.samples import latest_sample, make_sample, samples_after
 from podsync.monitoring.status import quick_status, read_broker
 from podsync.services import Services
 from podsync.store.documents import Record
+from podsync.units import HOUR
 
 
 def rollout_report(services: Services, hours: float) -> Record:
@@ -33,7 +34,7 @@ def _read_window(services: Services, hours: float) -> Window:
         raise PodsyncError("Redis is not reachable (PODSYNC_REDIS_URL), so the gate cannot pass")
     present = make_sample(quick_status(services, broker), broker.counters, previous)
     end: datetime = present["_id"]
-    start = clock.after(end, -hours * 3600)
+    start = clock.after(end, -hours * HOUR)
     stored = [
         sample for sample in samples_after(services, start) if previous and sample["_id"] <= previous["_id"]
     ]

@@ -7,6 +7,7 @@ from podsync import clock
 from podsync.services import Services
 from podsync.store.documents import Record
 from podsync.store.documents.monitoring import HealthSample
+from podsync.units import HOUR
 
 RETENTION_HOURS = 30 * 24
 _COUNTERS = {
@@ -56,7 +57,7 @@ def _growth(totals: dict[str, int], before: dict[str, int]) -> Record:
 def store_sample(services: Services, sample: Record) -> None:
     samples = services.collection(HealthSample)
     samples.replace_one({"_id": sample["_id"]}, sample, upsert=True)
-    samples.delete_many({"_id": {"$lt": clock.after(sample["_id"], -RETENTION_HOURS * 3600)}})
+    samples.delete_many({"_id": {"$lt": clock.after(sample["_id"], -RETENTION_HOURS * HOUR)}})
 
 
 def latest_sample(services: Services, until: datetime) -> Record | None:
@@ -74,7 +75,7 @@ def read_samples(services: Services, *, hours: float, most: int) -> list[Record]
     `failing_share`, `queue_length` and `queue_age_seconds` (of `feeds`), `checks_per_minute`,
     `failures_per_minute` and `episodes_added_per_minute`. A stretch without a sample has no point.
     """
-    now, seconds = clock.now(), min(hours, RETENTION_HOURS) * 3600
+    now, seconds = clock.now(), min(hours, RETENTION_HOURS) * HOUR
     stretch = {"$floor": {"$divide": [{"$subtract": [now, "$_id"]}, seconds * 1000 / most]}}
     worst = {name: {pick: f"${name}"} for name, pick in _WORST.items()}
     sums = {name: {"$sum": f"${name}"} for name in ("seconds", *_FLOWS)}

@@ -4,8 +4,9 @@ import re
 from urllib.parse import urljoin
 
 from podsync.parse.limits import MAX_URL
+from podsync.units import DAY
 
-_MAX_DURATION = 366 * 86400
+_MAX_DURATION = 366 * DAY
 _FLAGS = dict.fromkeys(["yes", "true", "1", "y", "on", "explicit"], True) | dict.fromkeys(
     ["no", "false", "0", "n", "off", "clean"], False
 )

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 from xml.sax.saxutils import escape
 
 from podsync.stack.processes import LOOPBACK
+from podsync.units import WEEK
 
-WEEK = 7 * 86400
 LISTED_EPISODES = 60
 
 

@@ -24,10 +24,8 @@ from podsync.sync.reading import Reading
 from podsync.sync.result import Outcome
 from podsync.sync.run import Run, SupersededError, rng
 from podsync.turns import memory_for
+from podsync.units import HOUR, WEEK
 from podsync.urls import clean_feed_url, derive_guid, host_of
-
-HOUR = 3600
-WEEK = 7 * 24 * HOUR
 
 
 class Check:

@@ -8,8 +8,8 @@ from podsync.clock import EPOCH, after
 from podsync.errors import FeedError
 from podsync.settings import Settings
 from podsync.store.documents import Record
+from podsync.units import HOUR
 
-HOUR = 3600
 FAILURE_WAITS = (HOUR / 4, HOUR, 4 * HOUR, 24 * HOUR)
 LONGEST_FAVORITE_WAIT = HOUR
 JITTER = 0.1

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 
 from podsync.monitoring.problems import percent
 from podsync.store.documents import Record
+from podsync.units import HOUR
 from podsync.web.rendering import duration, number
 
 # The plot's box in the units of the viewBox in `templates/parts.html`.
@@ -14,7 +15,7 @@ LEFT, RIGHT, TOP, BOTTOM = 50, 372, 10, 140
 POINTS = 120
 GAP_STEPS = 3  # a longer silence breaks the line, since nothing is known about it
 COVERAGE_FLOORS = (0.99, 0.98, 0.9, 0.8, 0.5, 0)
-AGE_CEILINGS = (2, 10, 20, 60, 240, 600, 1200, 3600, 4 * 3600)
+AGE_CEILINGS = (2, 10, 20, 60, 240, 600, 1200, HOUR, 4 * HOUR)
 
 type Point = tuple[float, float]
 
@@ -50,7 +51,7 @@ class Timeline:
     def __init__(self, samples: Sequence[Record], end: datetime, hours: float, tick_seconds: float) -> None:
         self._end, self._span = end, timedelta(hours=hours)
         self._samples = [(datetime.fromisoformat(sample["at"]), sample) for sample in samples]
-        self._gap = GAP_STEPS * max(1 / POINTS, tick_seconds / 3600 / hours) * (RIGHT - LEFT)
+        self._gap = GAP_STEPS * max(1 / POINTS, tick_seconds / HOUR / hours) * (RIGHT - LEFT)
 
     def charts(self) -> list[Chart]:
         lowest = min(self._values("coverage"), default=1)

@@ -10,6 +10,7 @@ from podsync.monitoring.samples import latest_sample, read_samples
 from podsync.monitoring.status import read_status
 from podsync.services import Services
 from podsync.store.documents import Record
+from podsync.units import HOUR
 from podsync.web.charts import POINTS, Timeline
 from podsync.web.paging import MOST_INDEXED_AT_ONCE
 from podsync.web.views import STATE_FIELDS
@@ -32,7 +33,7 @@ def dashboard(services: Services, window: str | None) -> Record:
 def _fitting_window(services: Services) -> str:
     """A day, or less while there is less to show."""
     for name in ("15m", "1h", "6h"):
-        if not latest_sample(services, clock.after(clock.now(), -WINDOWS[name] * 3600)):
+        if not latest_sample(services, clock.after(clock.now(), -WINDOWS[name] * HOUR)):
             return name
     return "24h"
 

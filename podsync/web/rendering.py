@@ -11,8 +11,9 @@ from markupsafe import Markup
 from podsync import __version__, clock
 from podsync.dispatch.due import is_active
 from podsync.monitoring.problems import percent
+from podsync.units import DAY, HOUR, MINUTE, YEAR
 
-_UNITS = [(86400 * 365, "y"), (86400, "d"), (3600, "h"), (60, "min")]
+_UNITS = [(YEAR, "y"), (DAY, "d"), (HOUR, "h"), (MINUTE, "min")]
 
 
 def duration(seconds: float) -> str:

@@ -7,10 +7,11 @@ import time
 from fastapi import Request
 
 from podsync.settings import Settings
+from podsync.units import HOUR
 from podsync.web.errors import Refusal
 
 COOKIE = "podsync_session"
-SESSION_SECONDS = 12 * 3600
+SESSION_SECONDS = 12 * HOUR
 CHALLENGE = {"WWW-Authenticate": "Bearer"}
 
 

@@ -13,10 +13,10 @@ from functools import partial
 from pathlib import Path
 
 from podsync.cadence import learn, next_check
-from podsync.cadence.units import DAY, HOUR
 from podsync.parse.model import ScheduleHints
 from podsync.settings import Settings
 from podsync.text import decode
+from podsync.units import DAY, HOUR
 from tests.bench import replay_engine as engine
 from tests.bench.replay_engine import podsync, replay_all
 from tests.bench.replay_plot import plot

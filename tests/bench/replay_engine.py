@@ -9,9 +9,9 @@ from itertools import pairwise
 from statistics import fmean
 
 from podsync.cadence import learn, next_check
-from podsync.cadence.units import DAY, HOUR, MINUTE, WEEK
 from podsync.parse.model import ScheduleHints
 from podsync.settings import Settings
+from podsync.units import DAY, HOUR, MINUTE, WEEK
 
 YEAR = 365 * DAY
 WARM_UP_EPISODES = 15

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from itertools import accumulate
 from zoneinfo import ZoneInfo
 
-from podsync.cadence.units import DAY, HOUR, MINUTE
+from podsync.units import DAY, HOUR, MINUTE
 
 
 def _show(rng, zone, hours, keep, *, spread=0, skip=0.05, days=730):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from podsync.cadence import declared
 from podsync.cadence.declared import occurrences, read_rule, rule_period
-from podsync.cadence.units import DAY, WEEK
+from podsync.units import DAY, WEEK
 
 START = datetime(2026, 1, 7, 21, 30, tzinfo=timezone(timedelta(hours=-5)))
 T = START.timestamp()

@@ -4,8 +4,8 @@ import bson
 
 from podsync.cadence import learn
 from podsync.cadence.model import MAX_RELEASES, release_times
-from podsync.cadence.units import DAY, HOUR, MINUTE
 from podsync.parse.model import ScheduleHints
+from podsync.units import DAY, HOUR, MINUTE
 
 NOW = datetime(2026, 6, 1, tzinfo=UTC)
 T = int(NOW.timestamp())

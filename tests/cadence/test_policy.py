@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from podsync.cadence import fixed_interval, learn, next_check
-from podsync.cadence.units import DAY, HOUR, MINUTE, WEEK
 from podsync.parse.model import ScheduleHints
 from podsync.settings import Settings
+from podsync.units import DAY, HOUR, MINUTE, WEEK
 
 NOW = datetime(2026, 6, 5, 5, tzinfo=UTC)  # a Friday
 T = NOW.timestamp()

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from podsync.cadence.units import DAY, HOUR, MINUTE
+from podsync.units import DAY, HOUR, MINUTE
 from tests.bench import replay
 from tests.bench.replay_engine import hourly, podsync, replay_all, split
 from tests.bench.replay_engine import replay as replay_one

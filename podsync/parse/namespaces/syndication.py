@@ -2,12 +2,12 @@
 
 from podsync.parse import elements as read
 from podsync.parse.reader import Rule
+from podsync.units import DAY, HOUR, MONTH, WEEK, YEAR
 
 PREFIX = "sy"
 URIS = ["http://purl.org/rss/1.0/modules/syndication/"]
 
-_DAY = 86400
-_PERIODS = {"hourly": 3600, "daily": _DAY, "weekly": 7 * _DAY, "monthly": 30 * _DAY, "yearly": 365 * _DAY}
+_PERIODS = {"hourly": HOUR, "daily": DAY, "weekly": WEEK, "monthly": MONTH, "yearly": YEAR}
 
 
 def seconds_between_updates(period: str | None, updates: float | None) -> float | None:

@@ -20,9 +20,10 @@ from podsync.push.podping.pings import Ping
 from podsync.services import Services
 from podsync.store.documents import NOT_BLANK, Record
 from podsync.sync.show import LIVE_PING_COVERS
+from podsync.units import DAY
 from podsync.urls import clean_feed_url, url_key
 
-PROOF_SECONDS = 8 * 86400  # from one episode of a weekly show to the next
+PROOF_SECONDS = 8 * DAY  # from one episode of a weekly show to the next
 _MATCHED = dict.fromkeys(("feed_url", "url_keys", "same_as", "paused", "gone", "local"), 1)
 _LIVE = dict.fromkeys(("journal", "revision", "live_items", "live_announced_at"), 1)
 

@@ -18,13 +18,14 @@ from podsync.push.podping.pings import Block, pings_in
 from podsync.services import Services
 from podsync.store.documents import Record
 from podsync.store.documents.push import PushProgress
+from podsync.units import HOUR
 
 log = logging.getLogger("podsync.podping")
 
 OURS = {"_id": "podping"}
 BLOCK_SECONDS = 3
 BATCH = 50
-MOST_BEHIND = 12 * 3600 // BLOCK_SECONDS  # polling has found whatever older pings told of
+MOST_BEHIND = 12 * HOUR // BLOCK_SECONDS  # polling has found whatever older pings told of
 
 
 class Follower:

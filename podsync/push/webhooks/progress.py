@@ -17,12 +17,13 @@ from podsync.push.outbound import request_seconds
 from podsync.services import Services
 from podsync.store.documents import Record
 from podsync.store.documents.push import PushProgress, WebhookRetry
+from podsync.units import HOUR
 
 OURS = {"_id": "webhooks"}
 UNLOCKED = {"lock_token": None, "locked_until": EPOCH}
 FRESH_START = UNLOCKED | {"failures": 0, "paused_until": EPOCH}
 # A new receiver gets what was written while it was being set up, but no month of stale news.
-FIRST_LOOK_BACK = 3600
+FIRST_LOOK_BACK = HOUR
 SAVE_SECONDS = 1
 
 

@@ -11,9 +11,10 @@ from podsync.dispatch.due import is_active
 from podsync.push.outbound import backoff
 from podsync.settings import Settings
 from podsync.store.documents import Record
+from podsync.units import DAY
 
-WISHED_LEASE = 10 * 86400
-LONGEST_LEASE = 30 * 86400
+WISHED_LEASE = 10 * DAY
+LONGEST_LEASE = 30 * DAY
 DIGESTS = ("sha1", "sha256", "sha384", "sha512")
 
 
@@ -49,7 +50,7 @@ def callback_url(settings: Settings, token: str) -> str:
 
 
 def longest_wait(settings: Settings) -> float:
-    return 86400 * settings.time_scale
+    return DAY * settings.time_scale
 
 
 def granted_lease(text: str | None) -> int | None:
