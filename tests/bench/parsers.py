@@ -18,7 +18,7 @@ REAL_FEEDS = Path(__file__).parents[3] / "shared" / "feeds"
 
 
 def inputs(held_out: bool) -> dict[str, list[bytes]]:
-    """A third of the real feeds, picked by name, is never profiled or tuned on."""
+    """Some real feeds, picked by a hash of the name, are never profiled or tuned on."""
     real = [path for path in sorted(REAL_FEEDS.glob("*.xml")) if path.stat().st_size >= 80_000]
     apart = [path for path in real if zlib.crc32(path.name.encode()) % 3 == 0]
     groups = {"real": [path.read_bytes() for path in real if path not in apart]}
@@ -67,7 +67,7 @@ def main() -> None:
     options.add_argument("--tuning", action="store_true", help="leave out the held-out feeds")
     arguments = options.parse_args()
     print(
-        "| Input | Feeds | KB | One new item | fastfeedparser | Ratio | Full parse | feedparser-rs | Ratio |"
+        "| CPU ms | Feeds | KB | One new item | fastfeedparser | Ratio | Full parse | feedparser-rs | Ratio |"
     )
     print("|---" * 9 + "|")
     for name, bodies in inputs(held_out=not arguments.tuning).items():

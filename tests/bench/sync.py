@@ -2,13 +2,13 @@
 
 import argparse
 import json
-import os
 import re
 import ssl
 import time
 from itertools import cycle
 from pathlib import Path
 
+import requests.adapters
 import trustme
 from reader import make_reader
 
@@ -144,8 +144,9 @@ def tls_hosts(system):
     authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     addresses = [f"127.0.0.{number + 1}" for number in range(HOSTS)]
     authority.issue_cert(*addresses).configure_cert(context)
-    authority.cert_pem.write_to_path(system.folder / "authority.pem")
-    os.environ["REQUESTS_CA_BUNDLE"] = str(system.folder / "authority.pem")  # both contenders read this
+    authority.cert_pem.write_to_path(bundle := str(system.folder / "authority.pem"))
+    system.configure(ca_bundle=bundle)
+    requests.adapters.DEFAULT_CA_BUNDLE_PATH = bundle  # `reader` has no setting for it
     return [Host(address, tls=context) for address in addresses]
 
 
