@@ -10,7 +10,7 @@ from tests.support.rig import rig
 from tests.support.system import wait_for
 
 HOSTS = 80
-FEEDS = 2400
+FEEDS = 4000
 SECONDS = 40
 # Workers, slots in each, and the limit.
 SETUPS = [(1, 160, 6000), *((count, 20, 60_000) for count in (1, 2, 3, 4))]
@@ -45,11 +45,21 @@ def measure(system, hosts, count, slots, limit):
     return count, slots, f"{limit:,}", f"{checks * 60 // SECONDS:,}", memory, *cores
 
 
+def import_all(system):
+    """Looking for each show's history is part of its first import, which is not what is measured here."""
+    assert system.configure(interval_seconds=3600).sync().failed == 0
+    system.worker()
+    system.beat()
+    pending = {"history_backfill_due_at": {"$exists": True}}
+    wait_for(lambda: time.sleep(1) or not system.services.podcasts.find_one(pending), 300)
+    system.close()
+
+
 def main():
-    with rig(interval_seconds=15, dispatch_seconds=3) as system:
+    with rig(interval_seconds=15, dispatch_seconds=10) as system:
         hosts = [Host(f"127.0.0.{number + 1}") for number in range(HOSTS)]
         system.add(*serve(hosts))
-        assert system.configure(interval_seconds=3600).sync().failed == 0
+        import_all(system)
         system.configure(interval_seconds=15)
         for host in hosts:
             host.delay = 1
