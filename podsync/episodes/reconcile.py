@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any
 
 from podsync.episodes import renames
@@ -34,14 +35,7 @@ def reconcile(
     matcher = Matcher(distinct, stored)
     doubtful = _match_by_key(matcher, view)
     by_key = len(matcher.pairs)
-    _match_renamed(matcher, view, listed, walk_start)
-    if view is View.HISTORY and migration:
-        # The older pages went through the same change as the feed.
-        matcher.match(
-            renames.BY_URL + renames.BY_TITLE,
-            among=lambda old: not old.listed and (old.fence or 0) <= migration,
-            provided=renames.under_a_day_apart,
-        )
+    _match_renamed(matcher, view, listed, walk_start, migration)
     kept, renamed = matcher.pairs[:by_key], matcher.pairs[by_key:]
     new = matcher.items
     if view in (View.PARTIAL, View.PUSH):
@@ -125,21 +119,28 @@ def _is_reuse(item: Episode, old: Stored) -> bool:
     )
 
 
-def _match_renamed(matcher: Matcher, view: View, listed: int, walk_start: int) -> None:
+def _match_renamed(matcher: Matcher, view: View, listed: int, walk_start: int, migration: int) -> None:
     def may_be_one(item: Episode, old: Stored) -> bool:
         # Pages of one walk are one listing, in which different GUIDs are different episodes.
         listed_too = old.listed or (old.source == view.source and (old.fence or 0) > walk_start)
         return not (view is View.HISTORY and listed_too and item.guid and old.guid)
 
+    match_loosely = partial(
+        matcher.match, renames.BY_URL + renames.BY_TITLE, provided=renames.under_a_day_apart
+    )
     mass_change = renames.is_mass_change(len(matcher.items), listed)
     matcher.match(renames.SAME_TIME, provided=may_be_one)
     if view is View.INDEX:
         # A directory keeps the GUID and the date that it saw first, and makes up a GUID where there is none.
-        matcher.match(renames.BY_URL + renames.BY_TITLE, provided=renames.under_a_day_apart)
-    elif view is not View.HISTORY:
+        match_loosely()
+    elif view is View.HISTORY:
+        if migration:
+            # The older pages went through the same change as the feed.
+            match_loosely(among=lambda old: not old.listed and (old.fence or 0) <= migration)
+    else:
         matcher.match(renames.REDATED, among=lambda old: old.listed)
         if mass_change:
-            matcher.match(renames.BY_URL + renames.BY_TITLE, provided=renames.under_a_day_apart)
+            match_loosely()
 
 
 class _Keys:

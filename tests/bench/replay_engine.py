@@ -11,9 +11,8 @@ from statistics import fmean
 from podsync.cadence import learn, next_check
 from podsync.parse.model import ScheduleHints
 from podsync.settings import Settings
-from podsync.units import DAY, HOUR, MINUTE, WEEK
+from podsync.units import DAY, HOUR, MINUTE, WEEK, YEAR
 
-YEAR = 365 * DAY
 WARM_UP_EPISODES = 15
 
 
