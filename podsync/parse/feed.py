@@ -16,7 +16,7 @@ from podsync.parse.show import read_show
 from podsync.parse.size import within_node_limit, within_tag_limit
 
 # Raise it whenever the same bytes would give another result, so that every feed is read afresh.
-PARSER_VERSION = 1
+PARSER_VERSION = 2
 
 
 def parse_feed(body: bytes, url: str, *, slim: bool = False, known: Container[int] = ()) -> Feed:

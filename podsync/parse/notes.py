@@ -2,12 +2,9 @@
 
 import html
 import re
-from functools import lru_cache, partial
-
-import nh3
 
 from podsync.parse.limits import MAX_NOTES, MAX_NOTES_DEPTH, MAX_NOTES_SOURCE
-from podsync.parse.values import clean_url
+from podsync.parse.sanitizer import Sanitize, sanitizer
 
 _NESTING_TAG = re.compile(r"<(?!/?(?ai:br|hr|img|p|li|td|th|tr|wbr)(?![^\s/<>]))(/?[a-zA-Z][^\s/<>]*)")
 _TAG = re.compile(r"<[/a-zA-Z][^<>]*>")
@@ -36,23 +33,23 @@ def sanitize_within_limits(text: str, base_url: str) -> tuple[str, str | None]:
         text, exceeded = text[:MAX_NOTES_SOURCE], "field_too_long"
     if len(text) > 3 * _FEW_TAGS and text.count("<") > _FEW_TAGS and _too_deep(text):
         text, exceeded = _TAG.sub(" ", text).replace("<", "&lt;"), "too_deep"
-    cleaner = _cleaner(base_url)
-    text, keep = _clean(text, cleaner), MAX_NOTES
+    sanitize = sanitizer(base_url)
+    text, keep = _clean(text, sanitize), MAX_NOTES
     while len(text) > MAX_NOTES:
         keep = keep * 9 // 10 if keep < MAX_NOTES else keep - 2000  # room to close the tags left open
-        text, exceeded = _clean(text[:keep], cleaner), "field_too_long"
+        text, exceeded = _clean(text[:keep], sanitize), "field_too_long"
     return text.strip(), exceeded
 
 
-def _clean(text: str, cleaner: nh3.Cleaner) -> str:
+def _clean(text: str, sanitize: Sanitize) -> str:
     """HTML repeats an unclosed tag in each later paragraph, so the work is bounded by cleaning in parts."""
     if len(text) ** 2 <= _MAX_WORK or len(text) * (text.count("<") + text.count("&") // 20) <= _MAX_WORK:
-        return cleaner.clean(text)
+        return sanitize(text)
     third = len(text) // 3
     boundary = _BLOCK_START.search(text, third, 2 * third) or _TAG.search(text, third, 2 * third)
     middle = boundary.start() if boundary else len(text) // 2
-    head = _clean(text[:middle], cleaner)
-    return head if len(head) > MAX_NOTES else head + _clean(text[middle:], cleaner)
+    head = _clean(text[:middle], sanitize)
+    return head if len(head) > MAX_NOTES else head + _clean(text[middle:], sanitize)
 
 
 def strip_tags(markup: str) -> str:
@@ -72,11 +69,3 @@ def _too_deep(text: str) -> bool:
             open_tags[name] -= 1
             depth -= 1
     return False
-
-
-@lru_cache(maxsize=64)
-def _cleaner(base_url: str) -> nh3.Cleaner:
-    return nh3.Cleaner(
-        url_schemes={"http", "https"},
-        url_relative=partial(clean_url, base_url=base_url),
-    )
