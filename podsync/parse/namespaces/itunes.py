@@ -1,7 +1,7 @@
 """Apple's podcast tags."""
 
 from podsync.parse import elements as read
-from podsync.parse.document import Element, text_of
+from podsync.parse.document import Element
 from podsync.parse.reader import Content, Read, Reader, Rule
 
 PREFIX = "itunes"
@@ -39,9 +39,10 @@ def _one_of(*choices: str) -> Read:
     return Content(convert)
 
 
-def _yes(element: Element, reader: Reader) -> bool | None:
+@Content
+def _yes(text: str, element: Element, reader: Reader) -> bool | None:
     """Any other value means nothing."""
-    return text_of(element).lower() in ("yes", "true") or None
+    return text.lower() in ("yes", "true") or None
 
 
 _image = read.first(read.attribute("href", read.as_url), read.attribute("url", read.as_url), read.url)

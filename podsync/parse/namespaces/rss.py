@@ -3,10 +3,10 @@
 import hashlib
 
 from podsync.parse import elements as read
-from podsync.parse.document import Element, text_of
+from podsync.parse.document import Element
 from podsync.parse.enclosures import other_file, playable_file
 from podsync.parse.limits import MAX_TEXT
-from podsync.parse.reader import Reader, Rule
+from podsync.parse.reader import Content, Reader, Rule
 
 PREFIX = "rss"
 URIS = [
@@ -18,11 +18,11 @@ URIS = [
 ]
 
 
-def guid(element: Element, reader: Reader) -> str | None:
+@Content
+def guid(text: str, element: Element, reader: Reader) -> str:
     """Exactly as written. Cutting a long one could make two the same, so its digest stands in."""
-    text = text_of(element)
     if len(text) <= MAX_TEXT:
-        return text or None
+        return text
     reader.problem("field_too_long", f"the GUID is over {MAX_TEXT:,} characters; its SHA-256 is used instead")
     return f"sha256:{hashlib.sha256(text.encode()).hexdigest()}"
 
