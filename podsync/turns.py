@@ -1,7 +1,6 @@
 """Threads take turns at work that only computes.
 
-The parser's libraries let go of the interpreter for each item. Beside another busy thread, each of those
-is a context switch, which in all costs a fifth of an import.
+They share one interpreter anyway, and switching between many busy ones costs a tenth of an import.
 """
 
 import threading

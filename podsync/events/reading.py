@@ -28,14 +28,9 @@ def read_events(services: Services, after: str | None, limit: int) -> tuple[list
     if not after:
         events = read_from(services, 0, limit)
         return list(map(public_form, events)), _cursor_of(events[-1]) if events else "0"
-    position = parse_cursor(after)
-    found = read_from(services, position, limit + 1)
+    position, found = seek(services, after, limit + 1)
     if found and found[0]["_id"] > position + 1:
         raise CursorExpiredError("the events after this cursor are no longer kept; start again without one")
-    is_ahead = not found and position > last_position(services)
-    is_another = "-" in after and found and found[0]["_id"] == position and _cursor_of(found[0]) != after
-    if is_ahead or is_another:
-        raise CursorExpiredError("the cursor is not of this log, as after a restore; start again without one")
     events = [event for event in found if event["_id"] > position][:limit]
     return list(map(public_form, events)), _cursor_of(events[-1]) if events else after
 
@@ -44,10 +39,19 @@ def _cursor_of(event: Record) -> str:
     return f"{event['_id']}-{event['event_id'][:8]}"
 
 
-def parse_cursor(cursor: str) -> int:
+def seek(services: Services, cursor: str, limit: int = 1) -> tuple[int, list[Record]]:
+    """The cursor's position and the events kept from there on, if the cursor is of this log."""
     if not _CURSOR.fullmatch(cursor):
         raise UsageError("that is not a cursor; pass the next_cursor of an earlier answer")
-    return int(cursor.partition("-")[0])
+    position = int(cursor.partition("-")[0])
+    found = read_from(services, position, limit)
+    is_ahead = not found and position > last_position(services)
+    is_another = "-" in cursor and found and found[0]["_id"] == position and _cursor_of(found[0]) != cursor
+    if is_ahead or is_another:
+        raise CursorExpiredError(
+            "the cursor is not of this log, as after a restore; start from the oldest event"
+        )
+    return position, found
 
 
 def read_from(services: Services, position: int, limit: int) -> list[Record]:

@@ -5,6 +5,7 @@ import pytest
 
 from podsync import clock
 from podsync.clock import EPOCH
+from podsync.events.reading import read_events
 from podsync.fetch.credentials import basic_header
 from podsync.push.webhooks import backlog, replay
 from podsync.push.webhooks.progress import OURS, load
@@ -233,6 +234,16 @@ def test_workers_deliver_without_beat_past_a_hanging_receiver_and_a_kill(system,
 
     assert system.json("replay_events", "--since", "2020-01-01") == {"queued": 3}
     wait_for(lambda: app.ids[3:] == [event["event_id"] for event in system.events()])
+
+
+def test_a_replay_follows_a_cursor_unless_a_restore_has_undone_it(system, app):
+    append(system, 3)
+    kept, undone = (read_events(system.services, None, count)[1] for count in (1, 3))
+    system.services.events.delete_one({"_id": 3})
+    for queued in (1, 2, 3):  # while the log is behind the cursor, level with it, and past it
+        assert "after a restore" in system.run("replay_events", "--after", undone, expect=1).stderr
+        assert system.json("replay_events", "--after", kept) == {"queued": queued}
+        append(system, 1)
 
 
 def test_the_command_lists_and_discards_refused_events(system, app):

@@ -5,8 +5,7 @@ from datetime import UTC, datetime
 import click
 
 from podsync.errors import PodsyncError, UsageError
-from podsync.events.log import last_position
-from podsync.events.reading import parse_cursor, position_before
+from podsync.events.reading import position_before, seek
 from podsync.management.context import connected
 from podsync.management.output import json_option, print_json, print_table
 from podsync.push.webhooks import replay
@@ -73,8 +72,7 @@ def _queue(services: Services, since: datetime | None, after: str | None) -> int
         return replay.replay_after(services, position_before(services, since))
     if not after:
         return replay.retry_refused(services)
-    if (position := parse_cursor(after)) > last_position(services):
-        raise PodsyncError("the event log does not reach that cursor")
+    position, _ = seek(services, after)
     return replay.replay_after(services, position)
 
 
