@@ -12,8 +12,8 @@ from tests.support.system import wait_for
 HOSTS = 80
 FEEDS = 4000
 SECONDS = 40
-# Workers, slots in each, and the limit.
-SETUPS = [(1, 160, 6000), *((count, 20, 60_000) for count in (1, 2, 3, 4))]
+# Workers, slots in each, and the limit. The second shows whether there is room above 6,000.
+SETUPS = [(1, 160, 6000), (1, 160, 7200), *((count, 20, 60_000) for count in (1, 2, 3, 4))]
 
 
 def serve(hosts):
