@@ -1,6 +1,7 @@
 """Threads take turns at work that only computes.
 
-They share one interpreter anyway, and switching between many busy ones costs a tenth of an import.
+The parser's libraries let go of the interpreter for each item. Beside another busy thread, each of those
+is a context switch, which in all costs a fifth of an import.
 """
 
 import threading

@@ -4,12 +4,14 @@ import html
 import re
 
 from podsync.parse.limits import MAX_NOTES, MAX_NOTES_DEPTH, MAX_NOTES_SOURCE
+from podsync.parse.lookalikes import escape_lookalikes
 from podsync.parse.sanitizer import Sanitize, sanitizer
 
 _NESTING_TAG = re.compile(r"<(?!/?(?ai:br|hr|img|p|li|td|th|tr|wbr)(?![^\s/<>]))(/?[a-zA-Z][^\s/<>]*)")
 _TAG = re.compile(r"<[/a-zA-Z][^<>]*>")
 _BLOCK_START = re.compile(r"<(?:p|h[1-6]|ul|ol)[\s>]", re.IGNORECASE)
 _EMBEDDED_FILE = re.compile(r"data:[\w/+.-]{1,50};base64,[A-Za-z0-9+/=]+")
+_BLANK = re.compile(r"(?:</?(?:p|br|div|span)>|&nbsp;|\s)*+")  # what editors save for nothing
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _FEW_TAGS = 400  # too few to be slow, however they nest
 _MAX_WORK = 64_000_000  # characters times tags; escaping an ampersand also scans the text, but faster
@@ -31,6 +33,7 @@ def sanitize_within_limits(text: str, base_url: str) -> tuple[str, str | None]:
     exceeded = None
     if len(text) > MAX_NOTES and len(text := _EMBEDDED_FILE.sub("data:", text)) > MAX_NOTES_SOURCE:
         text, exceeded = text[:MAX_NOTES_SOURCE], "field_too_long"
+    text = escape_lookalikes(text)
     if len(text) > 3 * _FEW_TAGS and text.count("<") > _FEW_TAGS and _too_deep(text):
         text, exceeded = _TAG.sub(" ", text).replace("<", "&lt;"), "too_deep"
     sanitize = sanitizer(base_url)
@@ -38,7 +41,7 @@ def sanitize_within_limits(text: str, base_url: str) -> tuple[str, str | None]:
     while len(text) > MAX_NOTES:
         keep = keep * 9 // 10 if keep < MAX_NOTES else keep - 2000  # room to close the tags left open
         text, exceeded = _clean(text[:keep], sanitize), "field_too_long"
-    return text.strip(), exceeded
+    return "" if _BLANK.fullmatch(text) else text.strip(), exceeded
 
 
 def _clean(text: str, sanitize: Sanitize) -> str:

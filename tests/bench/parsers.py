@@ -67,7 +67,7 @@ def main() -> None:
     options.add_argument("--tuning", action="store_true", help="leave out the held-out feeds")
     arguments = options.parse_args()
     print(
-        "| CPU ms | Feeds | KB | One new item | fastfeedparser | Ratio | Full parse | feedparser-rs | Ratio |"
+        "| CPU ms | Feeds | KB | One new item | fastfeedparser | Speed | Full parse | feedparser-rs | Speed |"
     )
     print("|---" * 9 + "|")
     for name, bodies in inputs(held_out=not arguments.tuning).items():

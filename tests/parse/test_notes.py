@@ -1,33 +1,27 @@
-"""The notes' sanitiser, held against two others' readings of HTML."""
+"""Notes keep their text and lose what is unsafe."""
 
-from functools import partial
+import html
 from html.parser import HTMLParser
 
 import nh3
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from podsync.parse import clean_url, sanitize_html
-from tests.parse.documents import URL
+from podsync.parse import sanitize_html
+from tests.parse.documents import URL, episode
 
-USUAL_TAGS = ["a", "p", "b", "i", "em", "div", "span", "ul", "li", "img", "br", "h2", "blockquote",
-              "font", "o:p", "script", "style"]  # fmt: skip
-ODD_TAGS = ["table", "tr", "td", "svg", "math", "iframe", "form", "select", "textarea", "title",
-            "noscript", "template", "xmp", "plaintext"]  # fmt: skip
+TAGS = ["a", "p", "b", "div", "li", "img", "br", "h2", "q", "font", "o:p", "script", "style", "table", "td",
+        "svg", "math", "iframe", "form", "select", "textarea", "title", "noscript",
+        "template", "xmp"]  # fmt: skip
 LINKS = ["https://b.example/?a=1&b=2", "/x", "//c.example", "#t", "", "mailto:a@b", "javascript:x()"]
 ATTRIBUTES = [
-    *(f' {name}="{url}"' for name in ("href", "src") for url in LINKS),
-    "", ' onclick="x()"', ' style="color:red"', ' title="a<b>&quot;"', " rel=me", " width=3",
+    *(f' {name}="{url}"' for name in ("href", "src", "cite") for url in LINKS),
+    "", ' onclick="x()"', ' style="color:red"', ' title="a<b>&quot;"', " rel=me", ' title="', " href",
 ]  # fmt: skip
-TEXTS = ["x", " ", "\n", "&amp;", "&nbsp", "< ", ">", "&", "é😀", "<!-- x -->"]
-ODD_ATTRIBUTES = [' cite="/x"', ' cite="javascript:x()"', ' title="', " href"]
-ODD_TEXTS = ["<", "<!--", "-->", "<![CDATA[", "]]>"]
-
-
-def soup(tags, attributes, texts):
-    name = st.sampled_from(tags)
-    start = st.builds("<{}{}>".format, name, st.sampled_from(attributes))
-    return st.lists(start | name.map("</{}>".format) | st.sampled_from(texts), max_size=40).map("".join)
+TEXTS = ["x", " ", "&amp;", "&nbsp", "<", ">", "&", "é😀", "<!--", "-->", "<![CDATA[", "]]>"]
+START_TAGS = st.builds("<{}{}>".format, st.sampled_from(TAGS), st.sampled_from(ATTRIBUTES))
+PIECES = START_TAGS | st.sampled_from(TAGS).map("</{}>".format) | st.sampled_from(TEXTS)
 
 
 class Markup(HTMLParser):
@@ -41,14 +35,7 @@ class Markup(HTMLParser):
 
 
 @settings(max_examples=300)
-@given(soup(USUAL_TAGS, ATTRIBUTES, TEXTS))
-def test_usual_notes_come_out_as_from_nh3(markup):
-    theirs = nh3.clean(markup, url_schemes={"http", "https"}, url_relative=partial(clean_url, base_url=URL))
-    assert sanitize_html(markup, URL) == theirs.strip()
-
-
-@settings(max_examples=300)
-@given(soup(USUAL_TAGS + ODD_TAGS, ATTRIBUTES + ODD_ATTRIBUTES, TEXTS + ODD_TEXTS))
+@given(st.lists(PIECES, max_size=40).map("".join))
 def test_only_harmless_tags_and_web_links_are_left(markup):
     for tag, attributes in Markup(sanitize_html(markup, URL)).tags:
         assert tag in nh3.ALLOWED_TAGS
@@ -56,3 +43,44 @@ def test_only_harmless_tags_and_web_links_are_left(markup):
         assert attributes.get("rel") == ("noopener noreferrer" if tag == "a" else None)
         for name in attributes.keys() & {"href", "src", "cite"}:
             assert attributes[name].startswith("https://")
+
+
+LOOKALIKES = ["x<y", "a<b and c>d", "if x<a then y=3", "<ann@example.com>", "<https://a.example/>",
+              "List<String>", "<www.example.com/>", "the <script> tag", "<title>", "<!-- more", "</3", "<3",
+              "what<?", "-> <-", "?a=1&copy=2&reg=3&section=4", "Q&notes", "R&D", "word", "é😀"]  # fmt: skip
+
+
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from(LOOKALIKES), min_size=1, max_size=6), st.booleans())
+def test_text_that_looks_like_markup_is_kept(phrases, in_html):
+    # The heart parts them, since `x<y` and a later `z=1>` would make a real tag.
+    text = "; <3 ".join(phrases)
+    before, after = ("<p><em>Hi</em> ", "</p>") if in_html else ("", "")
+    assert sanitize_html(before + text + after, URL) == before + html.escape(text, quote=False) + after
+
+
+@pytest.mark.parametrize(
+    ("markup", "notes"),
+    {"<section>One</section><ADDRESS>Two</ADDRESS>": "<div>One</div><div>Two</div>",
+     "<tr><td>00:01</td><td>Intro</td></tr>": "00:01  Intro",
+     "<table><td>a<td>b": "<table><tbody><tr><td>a</td><td>b</td></tr></tbody></table>",
+     '<iframe src="/e"><a href="/f">fallback</a></iframe>a': "a",
+     '<iframe src="/e" /><p>a</p><iframe></iframe>': "<p>a</p>",
+     '<script src="/e"><p>a</p>': "<p>a</p>",
+     "<html><head><title>Untitled</title></head><body>a": "a",
+     '<?xml version="1.0"?><!DOCTYPE html><![if !supportLists]>a<![endif]><o:p>': "a",
+     "<!-- <iframe src=x -->a": "a",
+     "<![CDATA[<p>a</p>]]>": "<p>a</p>",
+     "<custom-player open>a</custom-player><embed src=x><hr noshade>": "a<hr>",
+     'cut off <a href="https://a.exa': "cut off",
+     "&copy 2027 &eacute;&nbspa": "© 2027 é&nbsp;a"}.items(),
+    ids=lambda value: ascii(value)[:20],
+)  # fmt: skip
+def test_odd_markup_costs_no_text_and_shows_no_tags(markup, notes):
+    assert sanitize_html(markup, URL) == notes
+
+
+@pytest.mark.parametrize("blank", ["<p></p>", "<p><br></p>\n<p>&nbsp;</p>", "<script>x()</script>"])
+def test_blank_notes_give_way_to_the_next_tag(blank):
+    tags = f"<content:encoded><![CDATA[{blank}]]></content:encoded><description>Real</description>"
+    assert episode(tags).details["description"] == "Real"

@@ -108,7 +108,7 @@ def test_urls(text, url):
      '<a href=" JaVa&#9;script:x()">a</a>': '<a rel="noopener noreferrer">a</a>',
      '<a href="#t=10">a</a>': '<a rel="noopener noreferrer">a</a>',
      '<a href="">a</a>': '<a rel="noopener noreferrer">a</a>',
-     '<q cite="javascript:x()">a</q><q cite="/b">': '<q>a</q><q cite="https://feeds.example/b"></q>',
+     '<q cite="javascript:x()">a</q><q cite="/b">': '<q>a</q><q></q>',
      '<noscript><img src="a.png"></noscript>': '<img src="https://feeds.example/shows/a.png">',
      "<p><object><p>No Flash</p></object></p>": "<p><p>No Flash</p></p>",
      "a\0b\ud800": "ab\ufffd"}.items(),
