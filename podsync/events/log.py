@@ -1,6 +1,9 @@
 """The event log. Position n + 1 is only ever written by someone who saw n, so a reader meets no gap."""
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from time import monotonic
 
 from podsync import clock
 from podsync.jobs import WEBHOOKS
@@ -8,9 +11,31 @@ from podsync.services import Services
 from podsync.store.documents import Record
 from podsync.store.duplicates import ignoring_duplicates
 
-# Threads that raced for the same position would only make each other try again.
-_one_writer = threading.Lock()
-LONGEST_WAIT_SECONDS = 0.5  # the lock only saves work, so nobody waits long for a writer that hangs
+LONGEST_TURN_SECONDS = 0.5
+
+
+class _Writers:
+    """Threads that raced for the same position would only make each other try again."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._turn_began = 0.0
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """The lock only saves work, so a thread waits out a long queue, but not a writer that hangs."""
+        while not self._lock.acquire(timeout=LONGEST_TURN_SECONDS):
+            if monotonic() - self._turn_began > LONGEST_TURN_SECONDS:
+                yield
+                return
+        self._turn_began = monotonic()
+        try:
+            yield
+        finally:
+            self._lock.release()
+
+
+_writers = _Writers()
 
 
 def last_position(services: Services) -> int:
@@ -20,12 +45,8 @@ def last_position(services: Services) -> int:
 
 def append(services: Services, events: list[Record]) -> None:
     """Safe to repeat: an event that is in the log already is left out."""
-    has_turn = _one_writer.acquire(timeout=LONGEST_WAIT_SECONDS)
-    try:
+    with _writers.turn():
         _insert(services, events)
-    finally:
-        if has_turn:
-            _one_writer.release()
     if services.settings.webhook_url:
         services.jobs.wake(WEBHOOKS)
 

@@ -1,9 +1,12 @@
+import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from podsync import clock
 from podsync.errors import UsageError
+from podsync.events import log
 from podsync.events.reading import CursorExpiredError, position_before, prune_events, read_events
 from tests.events.support import append
 from tests.support.feeds import items, rss
@@ -65,6 +68,30 @@ def test_a_reader_beside_ten_writers_misses_nothing(system):
     assert len(read) == 150
     for written in (writer.result() for writer in writers):
         assert [one for one in read if one in written] == written
+
+
+def test_a_long_queue_of_writers_does_not_race(system, monkeypatch):
+    monkeypatch.setattr(log, "LONGEST_TURN_SECONDS", 2)
+    system.services.events.find_one()
+    with mongo_commands(lambda name, command: time.sleep(0.05)) as commands, ThreadPoolExecutor(40) as pool:
+        list(pool.map(lambda _: append(system, 1), range(40)))
+    assert [name for name, _ in commands].count("insert") == 40
+
+
+def test_a_writer_that_hangs_holds_up_no_other(system):
+    hanging, released = threading.Event(), threading.Event()
+
+    def hang_once(name, command):
+        if name == "insert" and not hanging.is_set():
+            hanging.set()
+            released.wait(30)
+
+    with mongo_commands(hang_once), ThreadPoolExecutor(1) as pool:
+        late = pool.submit(append, system, 1)
+        assert hanging.wait(30)
+        early = append(system, 1)
+        released.set()
+    assert ids(read_events(system.services, None, 10)[0]) == early + late.result()
 
 
 def test_a_poll_is_one_majority_read_of_what_it_returns(system):
