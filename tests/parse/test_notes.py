@@ -61,7 +61,18 @@ def test_text_that_looks_like_markup_is_kept(phrases, in_html):
 
 @pytest.mark.parametrize(
     ("markup", "notes"),
-    {"<section>One</section><ADDRESS>Two</ADDRESS>": "<div>One</div><div>Two</div>",
+    {"plain\ntext": "plain\ntext", "a < b & c": "a &lt; b &amp; c", "<p>open": "<p>open</p>",
+     "<style>p{}</style><iframe src=//x></iframe><svg onload=x()></svg>a": "a",
+     '<img src="a.png" onerror="x()">': '<img src="https://feeds.example/shows/a.png">',
+     '<img src="data:image/png;base64,AAAA">': "<img>",
+     '<a href=" JaVa&#9;script:x()">a</a>': '<a rel="noopener noreferrer">a</a>',
+     '<a href="#t=10">a</a>': '<a rel="noopener noreferrer">a</a>',
+     '<a href="">a</a>': '<a rel="noopener noreferrer">a</a>',
+     '<q cite="javascript:x()">a</q><q cite="/b">': '<q>a</q><q></q>',
+     '<noscript><img src="a.png"></noscript>': '<img src="https://feeds.example/shows/a.png">',
+     "<p><object><p>No Flash</p></object></p>": "<p><p>No Flash</p></p>",
+     "a\0b\ud800": "ab\ufffd",
+     "<section>One</section><ADDRESS>Two</ADDRESS>": "<div>One</div><div>Two</div>",
      "<tr><td>00:01</td><td>Intro</td></tr>": "00:01  Intro",
      "<table><td>a<td>b": "<table><tbody><tr><td>a</td><td>b</td></tr></tbody></table>",
      '<iframe src="/e"><a href="/f">fallback</a></iframe>a': "a",
@@ -76,7 +87,7 @@ def test_text_that_looks_like_markup_is_kept(phrases, in_html):
      "&copy 2027 &eacute;&nbspa": "© 2027 é&nbsp;a"}.items(),
     ids=lambda value: ascii(value)[:20],
 )  # fmt: skip
-def test_odd_markup_costs_no_text_and_shows_no_tags(markup, notes):
+def test_notes(markup, notes):
     assert sanitize_html(markup, URL) == notes
 
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from podsync.parse import clean_url, sanitize_html
+from podsync.parse import clean_url
 from podsync.parse.dates import parse_date
 from podsync.parse.values import parse_duration, parse_length
 from tests.parse.documents import URL
@@ -97,22 +97,3 @@ def test_lengths(text, length):
 )  # fmt: skip
 def test_urls(text, url):
     assert clean_url(text, URL) == url
-
-
-@pytest.mark.parametrize(
-    ("markup", "safe"),
-    {"plain\ntext": "plain\ntext", "a < b & c": "a &lt; b &amp; c", "<p>open": "<p>open</p>",
-     "<style>p{}</style><iframe src=//x></iframe><svg onload=x()></svg>a": "a",
-     '<img src="a.png" onerror="x()">': '<img src="https://feeds.example/shows/a.png">',
-     '<img src="data:image/png;base64,AAAA">': "<img>",
-     '<a href=" JaVa&#9;script:x()">a</a>': '<a rel="noopener noreferrer">a</a>',
-     '<a href="#t=10">a</a>': '<a rel="noopener noreferrer">a</a>',
-     '<a href="">a</a>': '<a rel="noopener noreferrer">a</a>',
-     '<q cite="javascript:x()">a</q><q cite="/b">': '<q>a</q><q></q>',
-     '<noscript><img src="a.png"></noscript>': '<img src="https://feeds.example/shows/a.png">',
-     "<p><object><p>No Flash</p></object></p>": "<p><p>No Flash</p></p>",
-     "a\0b\ud800": "ab\ufffd"}.items(),
-    ids=lambda value: ascii(value)[:20],
-)  # fmt: skip
-def test_notes(markup, safe):
-    assert sanitize_html(markup, URL) == safe
