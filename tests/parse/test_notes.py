@@ -11,15 +11,17 @@ from hypothesis import strategies as st
 from podsync.parse import sanitize_html
 from tests.parse.documents import URL, episode
 
-TAGS = ["a", "p", "b", "div", "li", "img", "br", "h2", "q", "font", "o:p", "script", "style", "table", "td",
-        "svg", "math", "iframe", "form", "select", "textarea", "title", "noscript",
-        "template", "xmp"]  # fmt: skip
+TAGS = ["a", "p", "b", "i", "em", "div", "span", "ul", "li", "img", "br", "h2", "blockquote", "q", "font",
+        "o:p", "script", "style", "table", "tr", "td", "svg", "math", "iframe", "form", "select", "textarea",
+        "title", "noscript", "template", "xmp", "plaintext"]  # fmt: skip
 LINKS = ["https://b.example/?a=1&b=2", "/x", "//c.example", "#t", "", "mailto:a@b", "javascript:x()"]
 ATTRIBUTES = [
     *(f' {name}="{url}"' for name in ("href", "src", "cite") for url in LINKS),
-    "", ' onclick="x()"', ' style="color:red"', ' title="a<b>&quot;"', " rel=me", ' title="', " href",
+    "", ' onclick="x()"', ' style="color:red"', ' title="a<b>&quot;"', " rel=me", " width=3", ' title="',
+    " href",
 ]  # fmt: skip
-TEXTS = ["x", " ", "&amp;", "&nbsp", "<", ">", "&", "é😀", "<!--", "-->", "<![CDATA[", "]]>"]
+TEXTS = ["x", " ", "\n", "&amp;", "&nbsp", "<", "< ", ">", "&", "é😀", "<!-- x -->", "<!--", "-->",
+         "<![CDATA[", "]]>"]  # fmt: skip
 START_TAGS = st.builds("<{}{}>".format, st.sampled_from(TAGS), st.sampled_from(ATTRIBUTES))
 PIECES = START_TAGS | st.sampled_from(TAGS).map("</{}>".format) | st.sampled_from(TEXTS)
 
