@@ -1,8 +1,6 @@
 """The manifests' own commands, environments and probes, on services that are set up as in production."""
 
 import json
-import os
-import signal
 import time
 from contextlib import closing
 
@@ -19,7 +17,7 @@ from tests.support.hive import Hive, Node
 from tests.support.hosts import Reply
 from tests.support.proxy import Relay
 from tests.support.services import start_mongo, start_redis
-from tests.support.system import NOWHERE, System, wait_for
+from tests.support.system import NOWHERE, System, frozen, wait_for
 
 TOKENS = {"PODSYNC_API_TOKEN": new_token(), "PODSYNC_ADMIN_TOKEN": new_token()}
 ON_LOOPBACK = {
@@ -128,14 +126,11 @@ def test_kubernetes(mongo, redis, proxy, new_host, tmp_path):
 
 def _check_an_outage_restarts_nothing(mongo, redis, pods):
     redis.kill()
-    os.kill(mongo.pid, signal.SIGSTOP)
-    try:
+    with frozen(mongo):
         assert not pods["server"].passes("readinessProbe")
         _wait_for_renewals(pods)
         wait_for(lambda: all(pod.passes("livenessProbe") for pod in pods.values()))
-    finally:
-        os.kill(mongo.pid, signal.SIGCONT)
-        redis.start()
+    redis.start()
     _wait_for_renewals(pods)
     for pod in pods.values():
         pod.wait_until_well()

@@ -6,7 +6,7 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import closing
+from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
 
@@ -45,6 +45,22 @@ def wait_for(condition, seconds=45, what=None):
     return value
 
 
+def freeze(child):
+    """Waits until all its threads have stopped: on a busy machine, some run on after the signal."""
+    os.kill(child.pid, signal.SIGSTOP)
+    state = os.waitid(os.P_PID, child.pid, os.WSTOPPED | os.WEXITED | os.WNOWAIT)
+    assert state.si_code == os.CLD_STOPPED, "it has ended"
+
+
+@contextmanager
+def frozen(child):
+    freeze(child)
+    try:
+        yield
+    finally:
+        os.kill(child.pid, signal.SIGCONT)
+
+
 class Process(subprocess.Popen):
     def __init__(self, args, log, **options):
         self.log = log
@@ -61,7 +77,7 @@ class Process(subprocess.Popen):
         return self
 
     def freeze(self):
-        self.send_signal(signal.SIGSTOP)
+        freeze(self)
 
     def resume(self):
         self.send_signal(signal.SIGCONT)

@@ -1,7 +1,5 @@
 """Reads start refreshes, and answer whatever becomes of those."""
 
-import os
-import signal
 import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -14,7 +12,7 @@ from podsync.dispatch.on_demand import refresh_stale
 from podsync.web import guard, refresher
 from tests.support.feeds import items, rss
 from tests.support.services import start_redis
-from tests.support.system import wait_for
+from tests.support.system import frozen, wait_for
 from tests.web.serving import Client, error_of, runserver
 
 
@@ -100,13 +98,10 @@ def test_no_read_waits_for_a_redis_that_hangs(system, serve, host, tmp_path, mon
         # Any wait for this Redis would outlast the client's patience.
         monkeypatch.setattr("podsync.services.REDIS_TIMEOUT", 600)
         api = serve(redis_url=redis.database_url(0))
-        os.kill(redis.pid, signal.SIGSTOP)
-        try:
+        with frozen(redis):
             pages = open_at_once(api, f"/podcasts/{podcast_id}/episodes", 60)
             assert [len(page["episodes"]) for page in pages] == 60 * [2]
             assert api.get("/readyz").ok
-        finally:
-            os.kill(redis.pid, signal.SIGCONT)
         wait_for(lambda: system.services.jobs.queue_state("feeds").length == 1)
 
 
