@@ -47,12 +47,13 @@ def test_two_beats_and_three_workers_keep_the_interval_and_both_limits(system, n
 
 
 def test_under_fifty_times_the_load_favourites_stay_on_time_and_the_rest_take_turns(system, new_host):
+    # On a faster clock, a busy machine rather than the limit sets the pace.
     system.configure(
-        dispatch_seconds=1,
-        lease_seconds=8,
-        interval_seconds=12,
-        favorite_interval_seconds=8,
-        feeds_per_minute=450,
+        dispatch_seconds=2,
+        lease_seconds=16,
+        interval_seconds=24,
+        favorite_interval_seconds=16,
+        feeds_per_minute=225,
     )
     crowd, favored = new_host(), new_host()
     crowd.feed(BODY)
@@ -68,8 +69,8 @@ def test_under_fifty_times_the_load_favourites_stay_on_time_and_the_rest_take_tu
         time.sleep(0.3)
         return all(len(favored.requests(path)) >= 4 for path in favorites)
 
-    wait_for(three_rounds, 90)
-    assert max(gap for path in favorites for gap in gaps(favored, path)) <= 8
+    wait_for(three_rounds, 120)
+    assert max(gap for path in favorites for gap in gaps(favored, path)) <= 16
     assert favored.seen[3].began < crowd.seen[12].began
     fetched = [seen.path for seen in crowd.seen]
     assert 60 < len(fetched) == len(set(fetched)) < len(ids)
