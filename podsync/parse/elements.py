@@ -11,9 +11,9 @@ from lxml import etree
 from podsync.parse import values
 from podsync.parse.dates import parse_date
 from podsync.parse.document import Element, text_of
-from podsync.parse.escapes import unescape_references
+from podsync.parse.escapes import mend_punctuation, unescape_references
 from podsync.parse.limits import MAX_ATTRIBUTES, MAX_NOTES, MAX_NOTES_DEPTH, MAX_SOURCE, MAX_TEXT, MAX_URL
-from podsync.parse.notes import is_plain, sanitize_within_limits
+from podsync.parse.notes import is_plain, sanitize_within_limits, shown
 from podsync.parse.reader import Content, Convert, Read, Reader, children_of, local_name
 
 RECORD_BYTES = 500  # about what a small dict and its values take
@@ -30,6 +30,8 @@ def as_text(text: str, element: Element, reader: Reader) -> str | None:
     """One line of plain text. Entities that were escaped twice, or put in CDATA, are read as apps do."""
     if "&" in text:
         text = unescape_references(text).strip()
+    if not text.isascii():
+        text = mend_punctuation(text)
     if "\n" in text or "\t" in text:
         text = " ".join(text.split())
     return text or None if len(text) <= MAX_TEXT else as_verbatim(text, element, reader)
@@ -172,7 +174,7 @@ def plain_notes(element: Element, reader: Reader) -> str | None:
 
 def _sanitized(markup: str, element: Element, reader: Reader) -> str | None:
     if is_plain(markup):
-        return markup.strip() or None
+        return shown(markup) or None
     result, exceeded = sanitize_within_limits(markup, reader.base_url(element))
     if exceeded:
         reader.problem(exceeded, _NOTES_LIMITS[exceeded])

@@ -12,6 +12,9 @@ _BREAKS_AS_SPACES = bytes.maketrans(b"\v\f", b"  ")
 _NUMBER = r"#[0-9]{1,8};|#[xX][0-9a-fA-F]{1,8};"
 _NAME = r"[A-Za-z][A-Za-z0-9]{0,31};"
 _REFERENCE = re.compile(rf"&(?:{_NUMBER}|{_NAME})")
+_HALVES = re.compile(r"&#(?ai:(?:5[56]\d{3}|xd[89ab][\da-f]{2});&#(?:5[67]\d{3}|xd[c-f][\da-f]{2}));")
+_UPPER_CONTROLS = {code: html.unescape(f"&#{code};") for code in range(0x80, 0xA0)}
+_OTHER_BYTES = bytes(code for code in range(256) if code not in _UPPER_CONTROLS)
 # A `>` at the start or after `]` could complete a `]]>` with the text before it.
 _SUSPECT = re.compile(
     rf"(?:&(?:{_NUMBER})){{1,10000}}+|&(?!(?:amp|lt|gt|quot|apos);)(?:{_NAME})?|<|(?<![^\]])>".encode()
@@ -48,7 +51,18 @@ def escape_all(utf8: bytes) -> bytes:
 
 def unescape_references(text: str) -> str:
     """Unlike `html.unescape`, needs the semicolon, so that `?a=1&copy=2` stays as it is."""
-    return _REFERENCE.sub(_character, text)
+    return _REFERENCE.sub(_character, join_halves(text))
+
+
+def join_halves(text: str) -> str:
+    """HTML reads an emoji that is written as two references as two unknown characters."""
+    return _HALVES.sub(lambda match: _legal_numbers(match[0]), text)
+
+
+def mend_punctuation(text: str) -> str:
+    """XML reads `&#146;` as a control character, where HTML and its writer mean an apostrophe."""
+    found = text.encode("latin-1", "ignore").translate(None, _OTHER_BYTES)  # quicker than a search
+    return text.translate(_UPPER_CONTROLS) if found else text
 
 
 def _character(match: re.Match[str]) -> str:

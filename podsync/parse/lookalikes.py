@@ -6,6 +6,7 @@ Feeds do not say whether notes are HTML or plain text, and many mix the two. Saf
 import re
 from html.entities import html5
 
+from podsync.parse.broken_tags import without_cut_off_end
 from podsync.parse.sanitizer import KEPT_TAGS
 
 _NAME = r"[a-zA-Z][\w:-]*+"
@@ -21,19 +22,20 @@ _DECLARATION = re.compile(r"<(?:!doctype|!\[|\?xml)", re.IGNORECASE)
 _OPEN_REFERENCE = re.compile(r"&(?!nbsp|amp;)([a-zA-Z][a-zA-Z0-9]*+[=;]?)")
 # The sanitiser drops these, and the words on either side would run together.
 _AS_DIV = {"address", "dialog", "dir", "fieldset", "form", "legend", "main", "menu", "section"}
-_KNOWN_TAGS = KEPT_TAGS | _AS_DIV | {"big", "body", "font", "head", "html", "input", "nobr", "o:p", "tfoot"}
+_AS_SPACE = {"button", "label", "option"}
+KNOWN_TAGS = KEPT_TAGS | _AS_DIV | {"big", "body", "font", "head", "html", "input", "nobr", "o:p", "tfoot"}
 _TABLE_PARTS = {"tr", "td", "th"}
 _EMPTY_TAGS = {"br", "hr", "img"}
 # Left open, these take all that follows as their content.
 _GREEDY_TAGS = {"script", "style", "iframe", "title", "textarea", "xmp", "plaintext", "noembed", "noframes",
-                "template", "svg", "math"}  # fmt: skip
+                "template", "svg", "math", "xml"}  # fmt: skip
 
 
 def escape_lookalikes(text: str) -> str:
     if "<![CDATA[" in text:  # wrapped twice
         text = text.replace("<![CDATA[", "").replace("]]>", "")
     text = _OPEN_REFERENCE.sub(lambda match: match[0] if match[1] in html5 else f"&amp;{match[1]}", text)
-    return _mend_tags(text) if _SUSPECT_TAG.search(text) else text
+    return _mend_tags(without_cut_off_end(text)) if _SUSPECT_TAG.search(text) else text
 
 
 def _mend_tags(text: str) -> str:
@@ -57,8 +59,8 @@ def _mend_tags(text: str) -> str:
             return ""
         if name in _AS_DIV:
             return "</div>" if match[0][1] == "/" else "<div>"
-        # Outside a table HTML ignores these, and the cells would run together.
-        return " " if name in _TABLE_PARTS and not has_table else match[0]
+        # Outside a table HTML ignores its parts, and the cells would run together.
+        return " " if name in _AS_SPACE or (name in _TABLE_PARTS and not has_table) else match[0]
 
     return _SUSPECT_TAG.sub(mend, text)
 
@@ -66,7 +68,7 @@ def _mend_tags(text: str) -> str:
 def _is_tag(name: str, rest: str, *, is_closed: bool) -> bool:
     has_attribute = bool(_ATTRIBUTE.match(rest))
     if not rest.endswith(">"):  # hosts shorten notes in the middle of a tag
-        return has_attribute and name in _KNOWN_TAGS
+        return has_attribute and name in KNOWN_TAGS
     if is_closed or has_attribute or rest.endswith("/>") or name in _EMPTY_TAGS:
         return True
-    return name in _KNOWN_TAGS and (rest.strip() == ">" or "=" in rest)
+    return name in KNOWN_TAGS and (rest.strip() == ">" or "=" in rest)

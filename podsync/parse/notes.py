@@ -3,6 +3,8 @@
 import html
 import re
 
+from podsync.parse.broken_tags import close_quotes
+from podsync.parse.escapes import join_halves, mend_punctuation
 from podsync.parse.limits import MAX_NOTES, MAX_NOTES_DEPTH, MAX_NOTES_SOURCE
 from podsync.parse.lookalikes import escape_lookalikes
 from podsync.parse.sanitizer import Sanitize, sanitizer
@@ -11,7 +13,8 @@ _NESTING_TAG = re.compile(r"<(?!/?(?ai:br|hr|img|p|li|td|th|tr|wbr)(?![^\s/<>]))
 _TAG = re.compile(r"<[/a-zA-Z][^<>]*>")
 _BLOCK_START = re.compile(r"<(?:p|h[1-6]|ul|ol)[\s>]", re.IGNORECASE)
 _EMBEDDED_FILE = re.compile(r"data:[\w/+.-]{1,50};base64,[A-Za-z0-9+/=]+")
-_BLANK = re.compile(r"(?:</?(?:p|br|div|span)>|&nbsp;|\s)*+")  # what editors save for nothing
+# What editors save for nothing, and images that lost their address.
+_BLANK = re.compile(r"(?:<(?!img[^>]* src=)[^>]*+>|&nbsp;|[\s\u200b-\u200f\u2060\ufeff])*+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _FEW_TAGS = 400  # too few to be slow, however they nest
 _MAX_WORK = 64_000_000  # characters times tags; escaping an ampersand also scans the text, but faster
@@ -20,7 +23,7 @@ _MAX_WORK = 64_000_000  # characters times tags; escaping an ampersand also scan
 def sanitize_html(text: str, base_url: str) -> str:
     """Without scripts, styles and handlers, with links resolved, and within the limits on notes."""
     text = _SURROGATE.sub("\ufffd", text).replace("\0", "")
-    return text.strip() if is_plain(text) else sanitize_within_limits(text, base_url)[0]
+    return shown(text) if is_plain(text) else sanitize_within_limits(text, base_url)[0]
 
 
 def is_plain(text: str) -> bool:
@@ -28,12 +31,19 @@ def is_plain(text: str) -> bool:
     return not ("<" in text or "&" in text or ">" in text or len(text) > MAX_NOTES)
 
 
+def shown(safe: str) -> str:
+    """Empty if it shows nothing."""
+    if _BLANK.fullmatch(safe):
+        return ""
+    return (safe if safe.isascii() else mend_punctuation(safe)).strip()
+
+
 def sanitize_within_limits(text: str, base_url: str) -> tuple[str, str | None]:
     """The notes, and the code of the limit that they went over, if any."""
     exceeded = None
     if len(text) > MAX_NOTES and len(text := _EMBEDDED_FILE.sub("data:", text)) > MAX_NOTES_SOURCE:
         text, exceeded = text[:MAX_NOTES_SOURCE], "field_too_long"
-    text = escape_lookalikes(text)
+    text = escape_lookalikes(close_quotes(join_halves(text)))
     if len(text) > 3 * _FEW_TAGS and text.count("<") > _FEW_TAGS and _too_deep(text):
         text, exceeded = _TAG.sub(" ", text).replace("<", "&lt;"), "too_deep"
     sanitize = sanitizer(base_url)
@@ -41,7 +51,7 @@ def sanitize_within_limits(text: str, base_url: str) -> tuple[str, str | None]:
     while len(text) > MAX_NOTES:
         keep = keep * 9 // 10 if keep < MAX_NOTES else keep - 2000  # room to close the tags left open
         text, exceeded = _clean(text[:keep], sanitize), "field_too_long"
-    return "" if _BLANK.fullmatch(text) else text.strip(), exceeded
+    return shown(text), exceeded
 
 
 def _clean(text: str, sanitize: Sanitize) -> str:

@@ -14,6 +14,7 @@ from podsync.parse.budget import check_growth, not_a_feed
 from podsync.parse.encoding import mend_utf8
 from podsync.parse.escapes import escape_all, escape_strays, without_illegal
 from podsync.parse.limits import MAX_NAMESPACES, MAX_SOURCE, MAX_XML_DEPTH
+from podsync.parse.lookalikes import KNOWN_TAGS
 from podsync.parse.namespaces import USUAL_URIS
 from podsync.parse.problems import Report
 
@@ -39,7 +40,9 @@ _ITEM_START = re.compile(rf"<(?:item|entry)(?:>|{_SPACE})".encode(), re.IGNORECA
 _BLANK = re.compile(rf"{_SPACE}*+".encode())
 _ITEMS = {"item", "entry", "atom:entry"}
 _CONTAINERS = {"channel", "podcast:liveitem", *_ITEMS}
-_PLAIN_TEXT = {"title", "guid", "itunes:title", "itunes:author", "author"}
+_PLAIN_TEXT = {"title", "guid", "itunes:title", "itunes:author", "itunes:subtitle", "author"}
+_NOTES = {"description", "content", "content:encoded", "itunes:summary", "media:description"}
+_HTML = KNOWN_TAGS - {"body", "head"}  # OPML has these too
 _ALWAYS_EMPTY = {"br", "hr", "img"}
 
 
@@ -71,6 +74,12 @@ class _Open:
     @property
     def end_tag(self) -> bytes:
         return f"</{self.name}>".encode()
+
+    def is_text_in(self, parent: str) -> bool:
+        """For a start tag without an end. The text of notes is read as HTML, as it would be in CDATA."""
+        if parent in _PLAIN_TEXT or parent in _NOTES:
+            return True
+        return parent in _HTML and self.key not in KNOWN_TAGS and b"=" not in self.source
 
 
 class _Rewriter:
@@ -219,15 +228,15 @@ class _Rewriter:
         return element
 
     def _close_unended(self, element: _Open, closed_by: str) -> None:
-        """A container keeps its children. Any other element ends before its first child, as `<p>` does."""
+        """Containers and HTML keep their children. Any other element ends before its first child."""
         self.report.budget.check_time()
         if element.key in _ITEMS:
             self._note("an item has no end tag", "damaged", loss=True)
         else:
             self._note("a tag is never closed")
-        if closed_by in _PLAIN_TEXT:
+        if element.is_text_in(closed_by):
             self.output[element.start : element.end] = escape_strays(element.source)
-        elif element.key in _CONTAINERS or element.first_child is None:
+        elif element.key in _CONTAINERS or element.first_child is None or {closed_by, element.key} <= _HTML:
             self.output += element.end_tag
         else:
             self.output[element.first_child : element.first_child] = element.end_tag

@@ -18,8 +18,8 @@ _ATTRIBUTES = {tag: names - {"cite"} for tag, names in nh3.ALLOWED_ATTRIBUTES.it
 def sanitizer(base_url: str) -> Sanitize:
     """Leaves only HTTP(S) links, the relative ones resolved against `base_url`."""
     return nh3.Cleaner(
-        attributes=_ATTRIBUTES | {"*": {"lang", "title"}},
-        clean_content_tags={"script", "style", "iframe", "title", "noembed", "noframes"},
+        attributes=_ATTRIBUTES | {"*": {"dir", "lang", "title"}},
+        clean_content_tags={"script", "style", "iframe", "title", "noembed", "noframes", "xml"},
         url_schemes={"http", "https"},
         url_relative=partial(clean_url, base_url=base_url),
     ).clean

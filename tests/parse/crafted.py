@@ -64,6 +64,8 @@ SHAPES = {
     "inline-notes": lambda: rss(item(f"<description>{WIDE}{fill('<b/>' + 'x' * 70)}</description>")),
     "deep-notes": lambda: items(notes("<div>" * 399 + "x")),
     "lookalikes-in-notes": lambda: items(item(f"<description>{'&lt;x &amp;y ' * 9000}</description>")),
+    "open-quotes-in-notes": lambda: items(notes("<a b='c>d" * 9000 + '<a b="c>' + "e" * 90_000)),
+    "cut-off-notes": lambda: items(notes("><style>a" * 9000 + "<script " + "a " * 50_000)),
     "escaped-notes": lambda: items(item(f"<description>{'&lt;b>' * 99}{'&lt;p>x' * 300}</description>")),
     "repeating-notes": lambda: items(notes(f'<p><a title="{"x" * 900}">{WIDE}{"<p>x" * 100}')),
     "attributes-in-notes": lambda: items(notes(f"<a{attributes(28_000, '1').replace('=1', '')}>")),

@@ -66,7 +66,7 @@ def test_text_that_looks_like_markup_is_kept(phrases, in_html):
     {"plain\ntext": "plain\ntext", "a < b & c": "a &lt; b &amp; c", "<p>open": "<p>open</p>",
      "<style>p{}</style><iframe src=//x></iframe><svg onload=x()></svg>a": "a",
      '<img src="a.png" onerror="x()">': '<img src="https://feeds.example/shows/a.png">',
-     '<img src="data:image/png;base64,AAAA">': "<img>",
+     '<img src="data:image/png;base64,AAAA">a': "<img>a",
      '<a href=" JaVa&#9;script:x()">a</a>': '<a rel="noopener noreferrer">a</a>',
      '<a href="#t=10">a</a>': '<a rel="noopener noreferrer">a</a>',
      '<a href="">a</a>': '<a rel="noopener noreferrer">a</a>',
@@ -86,6 +86,13 @@ def test_text_that_looks_like_markup_is_kept(phrases, in_html):
      "<![CDATA[<p>a</p>]]>": "<p>a</p>",
      "<custom-player open>a</custom-player><embed src=x><hr noshade>": "a<hr>",
      'cut off <a href="https://a.exa': "cut off",
+     '<p dir="rtl">שלום</p>': '<p dir="rtl">שלום</p>',
+     "<button>Play</button><button>Share</button>": "Play  Share",
+     "<xml><w:View>Normal</w:View></xml>a": "a",
+     '<b title="a > b">c</b>': '<b title="a &gt; b">c</b>',
+     'if a="x>y': 'if a="x&gt;y',
+     "<b>On</b> the <style> rule a{}": "<b>On</b> the &lt;style&gt; rule a{}",
+     "<p>a</p><script src=/e /> b=c": "<p>a</p> b=c",
      "&copy 2027 &eacute;&nbspa": "© 2027 é&nbsp;a"}.items(),
     ids=lambda value: ascii(value)[:20],
 )  # fmt: skip
@@ -93,7 +100,56 @@ def test_notes(markup, notes):
     assert sanitize_html(markup, URL) == notes
 
 
-@pytest.mark.parametrize("blank", ["<p></p>", "<p><br></p>\n<p>&nbsp;</p>", "<script>x()</script>"])
+@pytest.mark.parametrize("after", ["", " and more.", ' 12" records', '<p><a href="/b">Hers</a></p>'])
+@pytest.mark.parametrize("slip", ['"/a', '"/a”', "'/a", "\"/a'", '"/a” target=“_blank”'])
+def test_a_quote_left_open_loses_no_words(slip, after):
+    written = '<p>Go to <a title="Us" href={}>our site</a>.</p>{}'.format
+    assert sanitize_html(written(slip, after), URL) == sanitize_html(written('"/a"', after), URL)
+
+
+@pytest.mark.parametrize(
+    "end",
+    ['<style type="text/css">.a{color:red', "\n<script>window.x=1; f(", "<!-- wp:para", "</di", "<a href",
+     "<!--[if gte mso 9]><xml><w:View>Normal</w:View>"],
+)  # fmt: skip
+def test_markup_that_a_host_cut_off_is_not_shown(end):
+    assert sanitize_html(f"<!--[if a]>b<![endif]--><p>Intro</p>{end}", URL) == "<p>Intro</p>"
+
+
+@pytest.mark.parametrize("wrap", [str, html.escape, "<![CDATA[{}]]>".format])
+@pytest.mark.parametrize(
+    ("written", "read"),
+    {"&#55357;&#56832; &#xD83D;&#xde00;": "😀 😀", "&#147;It&#x92;s&#148;": "“It\u2019s”"}.items(),
+)
+def test_references_read_the_same_however_they_are_wrapped(wrap, written, read):
+    found = episode(f"<title>{wrap(written)}</title><description>{wrap(written)}</description>")
+    assert (found.title, found.details["description"]) == (read, read)
+
+
+@pytest.mark.parametrize("around", ["{}", "<p>{}</p>"])
+@pytest.mark.parametrize(
+    "text",
+    ["When x<y and y>z we win", "Hi <laughs> List<String> end", "Film <The Batman> review",
+     "A lone <script> or <title> is slow", "See <www.example.com> now", "<b><i>a</b></i> b",
+     "<ul><li>a<li><b>b</b></ul>"],
+)  # fmt: skip
+def test_unescaped_notes_read_as_they_would_in_cdata(around, text):
+    notes = around.format(text)
+    wrapped = episode(f"<description><![CDATA[{notes}]]></description>")
+    assert episode(f"<description>{notes}</description>") == wrapped
+
+
+@pytest.mark.parametrize(
+    "blank",
+    [
+        "<p></p>",
+        "<p><br></p>\n<p>&nbsp;</p>",
+        "<script>x()</script>",
+        "<p><b>\u200b</b></p>",
+        "\ufeff",
+        '<img src="data:,">',
+    ],
+)
 def test_blank_notes_give_way_to_the_next_tag(blank):
     tags = f"<content:encoded><![CDATA[{blank}]]></content:encoded><description>Real</description>"
     assert episode(tags).details["description"] == "Real"

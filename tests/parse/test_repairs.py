@@ -96,6 +96,7 @@ def test_a_repair_keeps_urls(tag):
     {
         "<p>a &amp; <b>b</b></p> c": "<p>a &amp; <b>b</b></p> c",
         "a<br>b<BR>c</i>": "a<br>b<br>c",
+        "<p>a<embed src=x><font>b</p>": "<p>ab</p>",
         "<p>a<p>b": "<p>a</p><p>b</p>",
         "<img src=https://a.example/i.png alt='\"'>a": '<img src="https://a.example/i.png" alt="&quot;">a',
         "&lt;p&gt;escaped&lt;/p&gt;<br>raw": "<p>escaped</p><br>raw",
