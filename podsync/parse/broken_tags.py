@@ -2,18 +2,19 @@
 
 import re
 
-_SUSPECT_VALUE = re.compile(r"""=(?:"[^"<>]*+|'[^'<>]*+)>""")  # quicker to look for
+_SUSPECT_VALUE = re.compile(r"""=(?:"[^"<>]*+|'[^'<>]*+)(?:>|</)""")  # quicker to look for
 # HTML would read on to the next quote, and drop the words on the way.
 _OPEN_QUOTE = re.compile(
     r"""(?P<start><[a-zA-Z]\w*+\s(?:[^<>"']++|"[^"<>]*+"|'[^'<>]*+')*+(?<==))
-    (?P<quote>["'])(?P<value>[^<>“”"]*+)[^<>]*+>
-    (?!(?:(?!(?P=quote)|</).)*+(?P=quote)[\s/>])  # unless the `>` is part of the value""",
+    (?P<quote>["'])(?P<value>[^<>“”"]*+)[^<>]*+(?:>|(?=</))
+    # Unless the value does end, and the tag goes on after it.
+    (?!(?:(?!(?P=quote)|</).)*+(?P=quote)(?=[\s/>])[\w\s:.@/-]*+[=>])""",
     re.VERBOSE | re.DOTALL,
 )
 # Each needs a sign of being code, since notes also talk about such tags.
 _CUT_OFF = re.compile(
     r"""<(?:!--\[if\ .*+ | !--\ /?wp:[^<>]*+ | /[a-z]{0,10}+\s*+ | (?:a\ href|img\ src)\s*+
-    | (?<=[>\n]<)(?:script|style)(?![^<>]*src=)[^<>]*+>[^<={]*+[={][^<]*+)\Z""",
+    | (?<=[>\n]<)(?:script|style)(?![^<>]*src=)[^<>]*+>(?:\s*+<!--)?[^<={]*+[={][^<]*+)\Z""",
     re.VERBOSE | re.DOTALL,
 )
 

@@ -46,7 +46,7 @@ def _outline(body: bytes, context: bytes, known: Container[int], report: Report)
         data = repair(data, report, first_line, max_nodes=MAX_NODES)
         if not data:
             raise not_a_feed("its first tag is damaged")
-        outline = outline_of(data, 0, context, known, report)
+        outline = outline_of(data, 0, context, known, report, repaired=True)
     if outline is None:
         raise not_a_feed("its XML is damaged beyond repair")
     names = (outline.name_of(element.tag) for element in outline.channel)

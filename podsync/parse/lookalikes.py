@@ -11,7 +11,8 @@ from podsync.parse.sanitizer import KEPT_TAGS
 
 _NAME = r"[a-zA-Z][\w:-]*+"
 _USUAL_TAG = r"/?(?:p|a|br|li|strong|em|ul|span|h[1-6r]|img|b|i|u|ol|div|small)(?:>| ?/>| [a-z-]++=)"
-_REST_OF_TAG = r"(?=\s|/\s*+>|>)(?:[^<>-]++|-(?!->))*+>?"  # it leaves a comment's end alone
+_VALUE = r"""=(?:"[^"]*+"|'[^']*+')(?=[\s/>])"""
+_REST_OF_TAG = rf"(?=\s|/\s*+>|>)(?:[^<>=-]++|{_VALUE}|=|-(?!->))*+>?"  # it leaves a comment's end alone
 _SUSPECT_TAG = re.compile(
     rf"<(?!{_USUAL_TAG})(?:/?(?P<name>{_NAME})(?P<rest>{_REST_OF_TAG})|!--|[!?/a-zA-Z])"
 )

@@ -14,7 +14,7 @@ _TAG = re.compile(r"<[/a-zA-Z][^<>]*>")
 _BLOCK_START = re.compile(r"<(?:p|h[1-6]|ul|ol)[\s>]", re.IGNORECASE)
 _EMBEDDED_FILE = re.compile(r"data:[\w/+.-]{1,50};base64,[A-Za-z0-9+/=]+")
 # What editors save for nothing, and images that lost their address.
-_BLANK = re.compile(r"(?:<(?!img[^>]* src=)[^>]*+>|&nbsp;|[\s\u200b-\u200f\u2060\ufeff])*+")
+_BLANK = re.compile(r"(?:<(?!img[^>]* src=)[^>]*+>|&nbsp;|[\s\xad\u200b-\u200f\u2060\ufeff\ufffc])*+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _FEW_TAGS = 400  # too few to be slow, however they nest
 _MAX_WORK = 64_000_000  # characters times tags; escaping an ampersand also scans the text, but faster

@@ -32,6 +32,7 @@ _BOUNDS = {
     name: (re.compile(rb"<%b[\s>]" % name).search, re.compile(rb"</%b\s*>" % name).search)
     for name in (b"item", b"entry")
 }
+_CDATA = re.compile(rb"<!\[CDATA\[((?:[^\]]++|\](?!\]>))*+)")
 _ITEMS = ("rss:item", "atom:entry")
 _GROUPS = ("rss:channel", "rss:items")
 
@@ -44,13 +45,24 @@ class Outline:
 
 
 def outline_of(
-    data: bytes, start: int, context: bytes, known: Container[int], report: Report
+    data: bytes, start: int, context: bytes, known: Container[int], report: Report, *, repaired: bool = False
 ) -> Outline | None:
-    """None unless it is well-formed from `start` on and its tree is small enough.
+    """None if it needs repair from `start` on, or its tree is too large.
 
     `context` is all else that an item's result depends on.
     """
-    return _from_pieces(data, start, context, known) or _from_tree(data, start, context, report)
+    if outline := _from_pieces(data, start, context, known):
+        return outline
+    return _from_tree(data, start, context, report) if repaired or not _may_hide_items(data) else None
+
+
+def _may_hide_items(data: bytes) -> bool:
+    """A CDATA section left open ends with the next item's, and the XML is well-formed by accident."""
+    return any(
+        data.find(b"<![CDATA[", *section.span(1)) >= 0
+        and any(find_end(data, *section.span(1)) for _, find_end in _BOUNDS.values())
+        for section in _CDATA.finditer(data)
+    )
 
 
 def _from_tree(data: bytes, start: int, context: bytes, report: Report) -> Outline | None:

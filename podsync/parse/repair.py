@@ -134,10 +134,11 @@ class _Rewriter:
 
     def _section(self, start: bytes) -> None:
         end = self._section_end(start)
-        if start != b"<!--" and (meant_end := self._end_of_runaway(end)):
+        if meant_end := self._end_of_runaway(start, end):
             self._note("a comment or CDATA section is never closed")
-            self.output += escape_all(self.text[self.position : meant_end])
-            self.position = meant_end
+            if start != b"<!--":
+                self.output += escape_all(self.text[self.position : meant_end])
+                self.position = meant_end
         elif end < len(self.text):
             inside = self.text[self.position : end]
             self.output += start
@@ -156,12 +157,15 @@ class _Rewriter:
             self.section_ends[start] = found if found >= 0 else len(self.text)
         return self.section_ends[start]
 
-    def _end_of_runaway(self, end: int) -> int | None:
-        """Where a CDATA section should have ended, if it runs past its element and into the next section."""
-        if (next_start := self.text.find(b"<![CDATA[", self.position, end)) < 0:
+    def _end_of_runaway(self, start: bytes, end: int) -> int | None:
+        """Where a section should have ended, if it runs past its element and into the next section."""
+        if (next_start := self.text.find(start, self.position, end)) < 0:
             return None
-        found = self.text.find(self.stack[-1].end_tag, self.position, next_start)
-        return found if found >= 0 else None
+        element = self.stack[-1]
+        if (found := self.text.find(element.end_tag, self.position, next_start)) < 0:
+            return None
+        is_quoted = self.text.find(f"<{element.name}>".encode(), self.position, found) >= 0
+        return None if is_quoted else found
 
     def _start_tag(self, match: re.Match[bytes]) -> None:
         name = match["name"].decode()

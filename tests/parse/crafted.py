@@ -80,6 +80,9 @@ SHAPES = {
     "nested-items": lambda: rss(fill("<item>" * 2000 + "<a/>" + "</item>" * 2000, 5_000_000)),
     "open-quotes": lambda: rss(fill("<a b=\"' c='")),
     "sections": lambda: rss(fill("<![CDATA[</channel>")),
+    "nested-sections": lambda: rss(
+        fill("<a><![CDATA[<![CDATA[x]]></a>", 5_000_000) + fill("<![CDATA[]]>", 20_000_000)
+    ),
     "srcset": lambda: rss(item(fill(f'<podcast:images srcset="{"a" * 3999}"/>'))),
     "loose-dates": lambda: items(item(f"<pubDate>1 Jan 2020 1:00 {'é ' * 15}</pubDate>" * 900)),
     "long-names": lambda: rss(

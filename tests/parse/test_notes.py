@@ -90,6 +90,9 @@ def test_text_that_looks_like_markup_is_kept(phrases, in_html):
      "<button>Play</button><button>Share</button>": "Play  Share",
      "<xml><w:View>Normal</w:View></xml>a": "a",
      '<b title="a > b">c</b>': '<b title="a &gt; b">c</b>',
+     '<iframe srcdoc="<p>Hi</p>" title="1 <live>"></iframe>a': "a",
+     '<b lang="en>The 27" screen</b>': '<b lang="en">The 27" screen</b>',
+     '<p>a <b title="t</b> c</p>': '<p>a <b title="t"></b> c</p>',
      'if a="x>y': 'if a="x&gt;y',
      "<b>On</b> the <style> rule a{}": "<b>On</b> the &lt;style&gt; rule a{}",
      "<p>a</p><script src=/e /> b=c": "<p>a</p> b=c",
@@ -109,8 +112,8 @@ def test_a_quote_left_open_loses_no_words(slip, after):
 
 @pytest.mark.parametrize(
     "end",
-    ['<style type="text/css">.a{color:red', "\n<script>window.x=1; f(", "<!-- wp:para", "</di", "<a href",
-     "<!--[if gte mso 9]><xml><w:View>Normal</w:View>"],
+    ['<style type="text/css">.a{color:red', "\n<script>window.x=1; f(", "<!-- wp:para", "<style><!-- p {a:b",
+     "</di", "<a href", "<!--[if gte mso 9]><xml><w:View>Normal</w:View>"],
 )  # fmt: skip
 def test_markup_that_a_host_cut_off_is_not_shown(end):
     assert sanitize_html(f"<!--[if a]>b<![endif]--><p>Intro</p>{end}", URL) == "<p>Intro</p>"
@@ -146,7 +149,7 @@ def test_unescaped_notes_read_as_they_would_in_cdata(around, text):
         "<p><br></p>\n<p>&nbsp;</p>",
         "<script>x()</script>",
         "<p><b>\u200b</b></p>",
-        "\ufeff",
+        "\ufeff\xad\ufffc",
         '<img src="data:,">',
     ],
 )

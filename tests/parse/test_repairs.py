@@ -107,6 +107,30 @@ def test_unescaped_html_in_notes(written, read):
     assert episode(f"<description>{written}</description>").details["description"] == read
 
 
+@pytest.mark.parametrize("guid_first", [False, True])
+@pytest.mark.parametrize(
+    ("broken", "whole"),
+    [("<![CDATA[a", "<![CDATA[b]]>"), ("<![CDATA[a]]", "<![CDATA[b]]>"), ("<![CDATA[a]>", "<![CDATA[b]]>"),
+     ("a <!-- x", "<!-- y -->b")],
+)  # fmt: skip
+def test_a_section_left_open_does_not_run_into_the_next_item(broken, whole, guid_first):
+    def one(name, notes):
+        tags = [f"<description>{notes}</description>", f"<guid>{name}</guid>"][:: -1 if guid_first else 1]
+        return f'<item>{"".join(tags)}<enclosure url="https://m.example/{name}.mp3"/></item>'
+
+    later = one(2, whole) + one(3, whole)
+    feed = parse(document := rss(one(1, broken) + later))
+    found = [(each.guid, each.enclosure_url[-5], each.details["description"][0]) for each in feed.episodes]
+    assert (found, codes(feed)) == ([("1", "1", "a"), ("2", "2", "b"), ("3", "3", "b")], ["repaired"])
+    assert parse(document, known=parse(rss(later)).fingerprints).fingerprints == feed.fingerprints
+
+
+def test_a_feed_quoted_in_cdata_is_no_fault():
+    quoted = "<item><title>a</title></item><item><title><![CDATA[b"
+    feed = parse(rss(item(f"<title><![CDATA[{quoted}]]></title>") + LAST))
+    assert ([each.title for each in feed.episodes], feed.problems) == ([quoted, "<Q&A>"], [])
+
+
 def test_undeclared_prefixes_get_their_usual_meaning():
     feed = parse(rss(item("<itunes:duration>60</itunes:duration><odd:title>x</odd:title>"), namespaces=""))
     assert (feed.episodes[0].details, feed.episodes[0].title) == ({"duration_seconds": 60}, None)
