@@ -26,9 +26,9 @@ def faults(options):
 
 
 def unfenced(options):
-    findings = fault_run(
-        200, ["worker delay", "worker freeze"] * 6, options.seed, options.per_minute, fenced=False
-    )
+    # Only some faults catch a sync just before its write, so a dozen may do no harm.
+    chosen = ["worker delay", "worker delay", "worker freeze"] * 16
+    findings = fault_run(200, chosen, options.seed, options.per_minute, fenced=False)
     return report("Without fencing, where the checker must object", findings)
 
 
