@@ -30,8 +30,7 @@ def as_text(text: str, element: Element, reader: Reader) -> str | None:
     """One line of plain text. Entities that were escaped twice, or put in CDATA, are read as apps do."""
     if "&" in text:
         text = unescape_references(text).strip()
-    if not text.isascii():
-        text = mend_punctuation(text)
+    text = mend_punctuation(text)
     if "\n" in text or "\t" in text:
         text = " ".join(text.split())
     return text or None if len(text) <= MAX_TEXT else as_verbatim(text, element, reader)

@@ -61,6 +61,8 @@ def join_halves(text: str) -> str:
 
 def mend_punctuation(text: str) -> str:
     """XML reads `&#146;` as a control character, where HTML and its writer mean an apostrophe."""
+    if text.isascii():
+        return text
     found = text.encode("latin-1", "ignore").translate(None, _OTHER_BYTES)  # quicker than a search
     return text.translate(_UPPER_CONTROLS) if found else text
 

@@ -26,7 +26,7 @@ _AS_DIV = {"address", "dialog", "dir", "fieldset", "form", "legend", "main", "me
 _AS_SPACE = {"button", "label", "option"}
 KNOWN_TAGS = KEPT_TAGS | _AS_DIV | {"big", "body", "font", "head", "html", "input", "nobr", "o:p", "tfoot"}
 _TABLE_PARTS = {"tr", "td", "th"}
-_EMPTY_TAGS = {"br", "hr", "img"}
+EMPTY_TAGS = {"br", "hr", "img"}
 # Left open, these take all that follows as their content.
 _GREEDY_TAGS = {"script", "style", "iframe", "title", "textarea", "xmp", "plaintext", "noembed", "noframes",
                 "template", "svg", "math", "xml"}  # fmt: skip
@@ -70,6 +70,6 @@ def _is_tag(name: str, rest: str, *, is_closed: bool) -> bool:
     has_attribute = bool(_ATTRIBUTE.match(rest))
     if not rest.endswith(">"):  # hosts shorten notes in the middle of a tag
         return has_attribute and name in KNOWN_TAGS
-    if is_closed or has_attribute or rest.endswith("/>") or name in _EMPTY_TAGS:
+    if is_closed or has_attribute or rest.endswith("/>") or name in EMPTY_TAGS:
         return True
     return name in KNOWN_TAGS and (rest.strip() == ">" or "=" in rest)

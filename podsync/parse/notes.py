@@ -33,9 +33,7 @@ def is_plain(text: str) -> bool:
 
 def shown(safe: str) -> str:
     """Empty if it shows nothing."""
-    if _BLANK.fullmatch(safe):
-        return ""
-    return (safe if safe.isascii() else mend_punctuation(safe)).strip()
+    return "" if _BLANK.fullmatch(safe) else mend_punctuation(safe).strip()
 
 
 def sanitize_within_limits(text: str, base_url: str) -> tuple[str, str | None]:

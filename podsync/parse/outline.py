@@ -20,7 +20,7 @@ from podsync.parse.document import Element, parse_strictly
 from podsync.parse.limits import MAX_CHILDREN, MAX_ITEMS
 from podsync.parse.namespaces import tag_namer
 from podsync.parse.problems import Report
-from podsync.parse.size import has_too_many_nodes
+from podsync.parse.size import CDATA_TEXT, has_too_many_nodes
 
 _MARKER = f"m{secrets.token_hex(8)}"  # random, so that no feed can hold one
 _OPEN, _CLOSE = f"<{_MARKER}>".encode(), f"</{_MARKER}>".encode()
@@ -32,7 +32,7 @@ _BOUNDS = {
     name: (re.compile(rb"<%b[\s>]" % name).search, re.compile(rb"</%b\s*>" % name).search)
     for name in (b"item", b"entry")
 }
-_CDATA = re.compile(rb"<!\[CDATA\[((?:[^\]]++|\](?!\]>))*+)")
+_CDATA = re.compile(rb"<!\[CDATA\[(%b)" % CDATA_TEXT)
 _ITEMS = ("rss:item", "atom:entry")
 _GROUPS = ("rss:channel", "rss:items")
 

@@ -14,7 +14,7 @@ from podsync.parse.budget import check_growth, not_a_feed
 from podsync.parse.encoding import mend_utf8
 from podsync.parse.escapes import escape_all, escape_strays, without_illegal
 from podsync.parse.limits import MAX_NAMESPACES, MAX_SOURCE, MAX_XML_DEPTH
-from podsync.parse.lookalikes import KNOWN_TAGS
+from podsync.parse.lookalikes import EMPTY_TAGS, KNOWN_TAGS
 from podsync.parse.namespaces import USUAL_URIS
 from podsync.parse.problems import Report
 
@@ -43,7 +43,6 @@ _CONTAINERS = {"channel", "podcast:liveitem", *_ITEMS}
 _PLAIN_TEXT = {"title", "guid", "itunes:title", "itunes:author", "itunes:subtitle", "author"}
 _NOTES = {"description", "content", "content:encoded", "itunes:summary", "media:description"}
 _HTML = KNOWN_TAGS - {"body", "head"}  # OPML has these too
-_ALWAYS_EMPTY = {"br", "hr", "img"}
 
 
 def repair(document: bytes, report: Report, first_line: int = 1, max_nodes: float = inf) -> bytes:
@@ -178,7 +177,7 @@ class _Rewriter:
         if self.stack and self.stack[-1].first_child is None:
             self.stack[-1].first_child = len(self.output)
         self._use_prefix(name)
-        is_empty = match[0].endswith(b"/>") or key in _ALWAYS_EMPTY
+        is_empty = match[0].endswith(b"/>") or key in EMPTY_TAGS
         attributes = self._attributes(match) if match["attributes"] or match["sloppy"] else ""
         line_breaks = "\n" * (match[0].count(b"\n") - attributes.count("\n"))  # keeps the line numbers
         tag, start = f"<{name}{attributes}{line_breaks}{'/' if is_empty else ''}>", len(self.output)

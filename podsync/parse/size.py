@@ -6,7 +6,8 @@ from podsync.parse.limits import MAX_NODES, MAX_TAGS
 from podsync.parse.problems import Report
 
 _ATTRIBUTE = rb"""\s++[^\s<>=]++\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+')"""
-_NO_NODE = rb"[^<]++|</|<!\[CDATA\[(?:[^\]]++|\](?!\]>))*+|<!--(?:[^-]++|-(?!->))*+|<\?(?:[^?]++|\?(?!>))*+"
+CDATA_TEXT = rb"(?:[^\]]++|\](?!\]>))*+"
+_NO_NODE = rb"[^<]++|</|<!\[CDATA\[%b|<!--(?:[^-]++|-(?!->))*+|<\?(?:[^?]++|\?(?!>))*+" % CDATA_TEXT
 _NODE = rb"%b|(?:%b)*+<[^\s<>/]*+" % (_ATTRIBUTE, _NO_NODE)
 _TOO_MANY_NODES = re.compile(rb"(?:%b){%d}+" % (_NODE, MAX_NODES + 1))
 _KEPT_NODES = re.compile(rb"(?:%b){%d}+" % (_NODE, MAX_NODES - 1000))  # a repair may add a few
