@@ -63,6 +63,7 @@ def test_each_way_of_being_stuck_fails_the_probe_and_idleness_does_not(system, h
     for name in ("hung worker", "hung beat", "hung listener"):
         started[name].send_signal(signal.SIGUSR2)
     _cancel_consumer(system, "push")
+    started["no consumer"].wait_for_output("Canceling queue push")  # the reply may have been another's
     system.services.jobs.send([jobs.Job(jobs.WEBHOOKS)])
     logins.unlink()
     os.mkfifo(logins)  # reading it never ends, as on a volume that hangs
